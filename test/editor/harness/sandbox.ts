@@ -1,0 +1,52 @@
+import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { modernNode } from '../../../scripts/lib/node.mjs';
+
+const QUIET_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.reduceMotion': 'on',
+  'workbench.hover.delay': 0,
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'workbench.colorTheme': 'Dark Modern',
+  'window.dialogStyle': 'custom',
+  'editor.cursorBlinking': 'solid',
+  'extensions.ignoreRecommendations': true,
+  'git.enabled': false,
+  'telemetry.telemetryLevel': 'off',
+  'chat.agent.maxRequests': 1000,
+};
+
+export async function writeFiles(folder: string, files: Record<string, string>) {
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), text);
+  }
+}
+
+export type Sandbox = Awaited<ReturnType<typeof createSandbox>>;
+
+/** Throwaway folders and an environment that shows the editor nothing of this machine: only `node` is on its PATH. */
+export async function createSandbox(settings: Record<string, unknown> = {}) {
+  // Not os.tmpdir(): on macOS that leaves too little of the length that a socket's path may have.
+  const root = await realpath(await mkdtemp('/tmp/manometer-'));
+  const [home, workspace, profile, bin, temp] = ['home', 'workspace', 'profile', 'bin', 'tmp'].map((name) =>
+    join(root, name),
+  );
+  await Promise.all([home, workspace, bin, temp].map((folder) => mkdir(folder)));
+  await symlink(await modernNode(), join(bin, 'node'));
+  const user = join(profile, 'data/User');
+  await writeFiles(user, { 'settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }) });
+  return {
+    root,
+    home,
+    workspace,
+    profile,
+    bin,
+    /** VS Code's `User` folder, with `workspaceStorage` and `globalStorage`. */
+    user,
+    // VSCODE_CLI keeps VS Code from asking a login shell for more variables.
+    env: { HOME: home, PATH: bin, TMPDIR: temp, VSCODE_CLI: '1' },
+    remove: () => rm(root, { recursive: true, force: true, maxRetries: 5 }),
+  };
+}
