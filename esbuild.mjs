@@ -1,11 +1,19 @@
 import { build } from 'esbuild';
 
 const common = { absWorkingDir: import.meta.dirname, bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' };
+// The CommonJS build of jsonc-parser loads its parts in a way that no bundler can follow.
+const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'], external: ['vscode'] };
 
-await build({
-  ...common,
-  entryPoints: { extension: 'src/extension.ts' },
-  platform: 'node',
-  target: 'node20',
-  external: ['vscode'],
-});
+await Promise.all([
+  build({
+    ...node,
+    entryPoints: {
+      extension: 'src/extension.ts',
+      worker: 'src/monitor/worker.ts',
+      tokenizer: 'src/tokenizer.ts',
+      hook: 'src/hook/main.ts',
+    },
+  }),
+  build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...common, entryPoints: { panel: 'webview/main.tsx' }, target: 'es2022' }),
+]);

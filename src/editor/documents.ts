@@ -1,0 +1,27 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../engine/format';
+import type { App } from './app';
+
+const SCHEME = 'manometer';
+const texts = new Map<string, string>();
+let opened = 0;
+
+export function registerDocuments({ context }: App): void {
+  context.subscriptions.push(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: (uri) => texts.get(uri.query),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && texts.delete(uri.query)),
+  );
+}
+
+/** The address of a read-only plain-text document, which lasts until its editor is closed. */
+export function readOnlyUri(title: string, text: string): vscode.Uri {
+  const query = String(opened++);
+  texts.set(query, text);
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${oneLine(title, 60).replace(/[\\/]/g, ' ')}.txt`, query });
+}
+
+export async function showReadOnly(title: string, text: string): Promise<void> {
+  await vscode.window.showTextDocument(readOnlyUri(title, text), { preview: true });
+}

@@ -1,0 +1,133 @@
+import { closeSync, openSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { AGENTS } from '../agents';
+import type { Agent, LogReader, LogState, Place } from '../agents/agent';
+import { parseJson } from '../agents/narrow';
+import { type Observer, Recorder } from '../engine/recorder';
+import { decode, readLines, readRange } from './lines';
+import { findInHead } from './rows';
+
+export interface LogOptions {
+  readonly place: Place;
+  readonly observer?: Observer;
+  /** Hears why a line was skipped. */
+  readonly onSkip?: (cause: string) => void;
+}
+
+export interface Log extends LogState {
+  readonly agent: Agent;
+  readonly modifiedAt: number;
+}
+
+interface Progress {
+  readonly agent: Agent;
+  readonly reader: LogReader;
+  readonly isDocument: boolean;
+  readonly inode: number;
+  offset: number;
+  /** The bytes at both ends of what was read. A file that no longer has them was replaced. */
+  edges: string;
+}
+
+/** Enough for the tail of nearly every session. A longer tail widens it. */
+export const READING_TEXT_BYTES = 2 ** 20;
+
+const MOST_DOCUMENT_BYTES = 256 * 2 ** 20;
+const EDGE_BYTES = 256;
+
+/** Follows one log. Each `read` takes only the bytes that are new, unless the file was replaced. */
+export class LogFile {
+  readonly file: string;
+  readonly #options: LogOptions;
+  #progress: Progress | undefined;
+  /** Undefined until a line is skimmed. */
+  #reportsSinceSkim: number | undefined;
+
+  constructor(file: string, options: LogOptions) {
+    this.file = file;
+    this.#options = options;
+  }
+
+  /**
+   * Skims what lies more than `textBytes` before the end: the reading and the events are the same, but older entries
+   * are missing. Throws an error whose message gives the cause, and can be called again afterwards.
+   */
+  read(textBytes = Number.POSITIVE_INFINITY): Log {
+    const stats = statSync(this.file);
+    if (!stats.isFile()) throw new Error('not a file');
+    const resumed = this.#canResume(stats) ? this.#progress : undefined;
+    this.#progress = undefined;
+    const progress = resumed ?? this.#start(stats);
+    this.#reportsSinceSkim = undefined;
+    if (!progress.isDocument) this.#readLines(progress, stats.size, stats.size - textBytes);
+    const state = progress.reader.state();
+    // The first report may belong to a call that began in the skimmed part, so it takes two to trust the tail.
+    if ((this.#reportsSinceSkim ?? 2) < 2) return this.read(textBytes * 8);
+    progress.edges = this.#edges(progress.offset);
+    this.#progress = progress;
+    return { ...state, agent: progress.agent, modifiedAt: stats.mtimeMs };
+  }
+
+  #canResume({ ino, size }: Stats): boolean {
+    const progress = this.#progress;
+    if (!progress || progress.isDocument || progress.agent.companions) return false;
+    return progress.inode === ino && progress.offset <= size && progress.edges === this.#edges(progress.offset);
+  }
+
+  #start({ ino, size }: Stats): Progress {
+    if (size === 0) throw new Error('the file is empty');
+    const recognize = (row: unknown): Agent | undefined => AGENTS.find((agent) => agent.recognizes(row));
+    const lineAgent = findInHead(this.file, recognize);
+    const document = lineAgent ? undefined : this.#parseDocument(size);
+    const agent = lineAgent ?? recognize(document);
+    if (!agent) throw new Error('not the log of a known agent');
+
+    const { place, observer } = this.#options;
+    const onReport: Observer['onReport'] = (call) => {
+      if (this.#reportsSinceSkim !== undefined) this.#reportsSinceSkim++;
+      observer?.onReport?.(call);
+    };
+    const createRecorder = (): Recorder => new Recorder(agent.typicalOverheadTokens, { ...observer, onReport });
+    const reader = agent.createReader({ file: this.file, place, createRecorder });
+    if (!lineAgent) reader.push(document);
+    return { agent, reader, isDocument: !lineAgent, inode: ino, offset: 0, edges: '' };
+  }
+
+  #parseDocument(size: number): unknown {
+    if (size > MOST_DOCUMENT_BYTES)
+      throw new Error('not a log of lines, and over the 256 MiB limit for one JSON document');
+    return parseJson(decode(readFileSync(this.file)));
+  }
+
+  #readLines(progress: Progress, size: number, skimUntil: number): void {
+    const { reader } = progress;
+    for (const { bytes, end, terminated } of readLines(this.file, progress.offset, size)) {
+      if (bytes && end < skimUntil && reader.skim?.(bytes)) {
+        this.#reportsSinceSkim = 0;
+      } else {
+        const source = bytes && decode(bytes);
+        const row = source && parseJson(source);
+        // The writer is still at this line. It is read again when the file grows.
+        if (!terminated && typeof row !== 'object') return;
+        if (row) reader.push(row);
+        else if (source === undefined) this.#skip(reader, 'a line is over the 64 MiB limit');
+        else if (source.trim()) this.#skip(reader, 'a line is not valid JSON');
+      }
+      progress.offset = end;
+    }
+  }
+
+  #skip(reader: LogReader, cause: string): void {
+    reader.markGap();
+    this.#options.onSkip?.(cause);
+  }
+
+  #edges(offset: number): string {
+    const fd = openSync(this.file, 'r');
+    try {
+      const length = Math.min(offset, EDGE_BYTES);
+      return [0, offset - length].map((from) => readRange(fd, from, from + length)?.toString('latin1')).join('');
+    } finally {
+      closeSync(fd);
+    }
+  }
+}

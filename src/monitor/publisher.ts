@@ -1,0 +1,88 @@
+import type { Session } from '../engine/session';
+import type { Call } from '../engine/thread';
+import type { MonitorEvents } from './protocol';
+
+const MOST_REPORTS_LOGGED = 20;
+
+/** Tells the editor what changed. Where several origins hold one session, the one written last stands for it. */
+export class Publisher {
+  readonly #events: MonitorEvents;
+  readonly #byOrigin = new Map<string, Session>();
+  readonly #lastLogged = new Map<string, number>();
+  readonly #warned = new Set<string>();
+  #sent = new Map<string, Session>();
+  #sending: NodeJS.Immediate | undefined;
+
+  constructor(events: MonitorEvents) {
+    this.#events = events;
+    this.#sendSoon();
+  }
+
+  origins(): string[] {
+    return [...this.#byOrigin.keys()];
+  }
+
+  originOf(key: string): string | undefined {
+    return this.#newest().get(key)?.origin;
+  }
+
+  sessionOf(key: string): Session | undefined {
+    return this.#newest().get(key)?.session;
+  }
+
+  put(origin: string, session: Session, calls: readonly Call[]): void {
+    this.#byOrigin.set(origin, session);
+    this.#logReports(session, calls);
+    this.#sendSoon();
+  }
+
+  /** Keeps the last good reading, and marks it. A file that never read is usually one that was only just made. */
+  fail(origin: string, cause: string): void {
+    const session = this.#byOrigin.get(origin);
+    this.warn(`${origin}: ${cause}`);
+    if (session) this.put(origin, { ...session, problem: cause }, []);
+  }
+
+  remove(origin: string): void {
+    if (this.#byOrigin.delete(origin)) this.#sendSoon();
+  }
+
+  /** Logs each distinct message once. */
+  warn(message: string): void {
+    if (!this.#warned.has(message)) this.#events.log('warn', message);
+    this.#warned.add(message);
+  }
+
+  dispose(): void {
+    clearImmediate(this.#sending);
+  }
+
+  #newest(): Map<string, { origin: string; session: Session }> {
+    const newest = new Map<string, { origin: string; session: Session }>();
+    for (const [origin, session] of this.#byOrigin) {
+      if (session.updatedAt >= (newest.get(session.key)?.session.updatedAt ?? 0))
+        newest.set(session.key, { origin, session });
+    }
+    return newest;
+  }
+
+  #logReports({ key, reading }: Session, calls: readonly Call[]): void {
+    const last = calls.at(-1);
+    if (!last) return;
+    const logged = this.#lastLogged.get(key) ?? last.index - 1;
+    for (const { index, promptTokens } of calls.slice(-MOST_REPORTS_LOGGED).filter((call) => call.index > logged)) {
+      this.#events.log('info', `${key}: call ${index + 1} reported ${promptTokens} prompt tokens (${reading.model})`);
+    }
+    this.#lastLogged.set(key, last.index);
+  }
+
+  #sendSoon(): void {
+    this.#sending ??= setImmediate(() => {
+      this.#sending = undefined;
+      const current = new Map([...this.#newest()].map(([key, { session }]) => [key, session]));
+      const changed = [...current.values()].filter((session) => this.#sent.get(session.key) !== session);
+      this.#sent = current;
+      this.#events.sessionsChanged(changed, [...current.keys()]);
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import { type Detail, describeThread } from '../engine/detail';
+import { type ForgottenItem, listForgotten } from '../engine/forgotten';
+import type { Observer } from '../engine/recorder';
+import { LogFile } from '../logs/log-file';
+import type { Tracker } from './tracker';
+
+export interface SessionJobs {
+  detail(key: string): Detail | undefined;
+  entryText(key: string, entryId: string): string | undefined;
+  forgotten(key: string, eventId: string): readonly ForgottenItem[];
+}
+
+/** Answers the questions about a session that need its text. */
+export function sessionJobs(tracker: Tracker): SessionJobs {
+  return {
+    detail(key) {
+      const log = tracker.logOf(key, 'detail');
+      const session = tracker.sessionOf(key);
+      return log && session && describeThread(log.thread, session.reading, tracker.config.settings);
+    },
+
+    entryText(key, entryId) {
+      const entries = tracker.logOf(key, 'detail')?.thread.entries;
+      return entries?.find((entry) => entry.id === entryId)?.text;
+    },
+
+    forgotten(key, eventId) {
+      const file = tracker.sessionOf(key)?.file;
+      let items: readonly ForgottenItem[] = [];
+      const onCompaction: Observer['onCompaction'] = (event, before, after) => {
+        if (event.id === eventId) items = listForgotten(before, after);
+      };
+      if (file) new LogFile(file, { place: tracker.config.place, observer: { onCompaction } }).read();
+      return items;
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import type { Session } from '../engine/session';
+import type { Settings } from '../engine/settings';
+import { causeOf, errorCode } from '../errors';
+import { describeLog } from '../logs/describe';
+import type { Log } from '../logs/log-file';
+import { AnchorKeeper } from './anchor-keeper';
+import { Finder } from './finder';
+import { OpenLogs } from './open-logs';
+import type { MonitorConfig, MonitorEvents } from './protocol';
+import { Publisher } from './publisher';
+import { Refiner } from './refiner';
+
+/** One write is several file system events, and one tool round several writes. */
+const SETTLE_MS = 15;
+
+/** Keeps a current session for each log of the workspace. */
+export class Tracker {
+  config: MonitorConfig;
+
+  readonly #publisher: Publisher;
+  readonly #logs: OpenLogs;
+  readonly #finder: Finder;
+  readonly #refiner = new Refiner(() => this.#refreshShown());
+  /** Sessions read from a source that is fresher than their log, by key. */
+  readonly #snapshots = new Map<string, Log>();
+  readonly #dirty = new Set<string>();
+  #settling: NodeJS.Timeout | undefined;
+  #shown: { readonly key: string; keeper?: AnchorKeeper } | undefined;
+
+  constructor(config: MonitorConfig, events: MonitorEvents) {
+    this.config = config;
+    this.#publisher = new Publisher(events);
+    this.#logs = new OpenLogs(config.place, (file, cause) => this.warn(`${file}: skipped, because ${cause}`));
+    this.#finder = new Finder(config.place, {
+      onLog: (file, live) => (live ? this.#refreshSoon(file) : this.#refresh(file, 'once')),
+      onProblem: (message) => this.warn(message),
+    });
+  }
+
+  useSettings(settings: Settings): void {
+    this.config = { ...this.config, settings };
+    for (const origin of this.#publisher.origins()) this.#refresh(origin, 'once');
+  }
+
+  /** The session on screen gets the tokenizer and stored anchors. */
+  show(key: string | undefined): void {
+    if (key === this.#shown?.key) return;
+    this.#shown = key === undefined ? undefined : { key };
+    this.#refreshShown();
+  }
+
+  /** The freshest state of a session. */
+  logOf(key: string, purpose: 'follow' | 'detail' = 'follow'): Log | undefined {
+    const origin = this.#publisher.originOf(key);
+    return origin === undefined ? undefined : this.#read(origin, purpose);
+  }
+
+  sessionOf(key: string): Session | undefined {
+    return this.#publisher.sessionOf(key);
+  }
+
+  /** Stands for the session until its log is written again. */
+  putSnapshot(key: string, log: Log): void {
+    this.#snapshots.set(key, log);
+    this.#refresh(key, 'follow');
+  }
+
+  warn(message: string): void {
+    this.#publisher.warn(message);
+  }
+
+  dispose(): void {
+    clearTimeout(this.#settling);
+    this.#finder.dispose();
+    this.#refiner.dispose();
+    this.#publisher.dispose();
+  }
+
+  #refreshSoon(file: string): void {
+    this.#dirty.add(file);
+    this.#settling ??= setTimeout(() => {
+      this.#settling = undefined;
+      for (const dirty of this.#dirty) this.#refresh(dirty, 'follow');
+      this.#dirty.clear();
+    }, SETTLE_MS);
+  }
+
+  #refreshShown(): void {
+    const origin = this.#shown && this.#publisher.originOf(this.#shown.key);
+    if (origin) this.#refresh(origin, 'follow');
+  }
+
+  /** An origin is the path of a log, or the key of a snapshot. */
+  #read(origin: string, purpose: 'once' | 'follow' | 'detail'): Log {
+    return this.#snapshots.get(origin) ?? this.#logs.read(origin, purpose);
+  }
+
+  #refresh(origin: string, purpose: 'once' | 'follow'): void {
+    try {
+      const log = this.#read(origin, purpose);
+      const session = this.#describe(origin, log);
+      this.#publisher.put(origin, session, purpose === 'follow' ? log.thread.calls : []);
+      if (this.#publisher.originOf(session.key) !== session.key && this.#snapshots.delete(session.key)) {
+        this.#publisher.remove(session.key);
+      }
+    } catch (error) {
+      if (errorCode(error) !== 'ENOENT') {
+        this.#publisher.fail(origin, causeOf(error));
+        return;
+      }
+      this.#logs.close(origin);
+      this.#publisher.remove(origin);
+    }
+  }
+
+  #describe(origin: string, log: Log): Session {
+    const { settings, workspaceStorage } = this.config;
+    const described = describeLog(origin, log, settings);
+    const file = this.#snapshots.has(origin) ? this.sessionOf(described.key)?.file : origin;
+    const shown = this.#shown;
+    if (shown?.key !== described.key) return { ...described, file };
+
+    if (log.agent.losesUsage) {
+      const warn = (message: string): void => this.warn(message);
+      shown.keeper ??= new AnchorKeeper(workspaceStorage, shown.key, () => this.#refreshShown(), warn);
+      log.thread.anchors = [...shown.keeper.merge(log.thread, file)];
+    }
+    return { ...describeLog(origin, log, settings, this.#refiner.countText), file };
+  }
+}

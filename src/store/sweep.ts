@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import * as v from 'valibot';
+import { readStored, type StoredFormat, writeStored } from './stored-file';
+
+const FILE = 'owner.json';
+const FORMAT: StoredFormat<{ logs: string[]; tiedAt: number }> = {
+  version: 1,
+  schema: v.object({ logs: v.array(v.string()), tiedAt: v.number() }),
+};
+/** A new session's log can be written well after its first request. */
+const GRACE_MS = 10 * 60_000;
+
+/** Marks a folder to be deleted once none of these files exists. */
+export function tieToLogs(dir: string, logs: readonly string[]): Promise<void> {
+  return writeStored(path.join(dir, FILE), FORMAT, { logs: [...logs], tiedAt: Date.now() });
+}
+
+/** Deletes the folders under `parent` whose session is gone. A folder that was never tied stays. */
+export async function sweep(parent: string, now = Date.now()): Promise<void> {
+  if (!existsSync(parent)) return;
+  for (const entry of await readdir(parent, { withFileTypes: true })) {
+    const dir = path.join(parent, entry.name);
+    const owner = entry.isDirectory() ? await readStored(path.join(dir, FILE), FORMAT) : undefined;
+    if (!owner || now - owner.tiedAt < GRACE_MS || owner.logs.some((log) => existsSync(log))) continue;
+    // Where a log's whole folder is missing, its disk may only be unmounted.
+    if (owner.logs.some((log) => existsSync(path.dirname(log)))) await rm(dir, { recursive: true, force: true });
+  }
+}
