@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import { currentPlace } from '../agents/place';
-import { oneLine } from '../engine/format';
+import { oneLine, parseTokens } from '../engine/format';
 import { DEFAULT_SETTINGS } from '../engine/settings';
 import { causeOf, errorCode } from '../errors';
 import { HELP } from './help';
@@ -68,8 +68,9 @@ async function runEach(verb: Verb, files: readonly string[], options: VerbOption
 
 function tokenOption(flag: string, value: string | undefined): number | undefined {
   if (value === undefined) return undefined;
-  if (!/^[1-9]\d{0,9}$/.test(value)) throw new Error(`${flag} takes a positive whole number, not "${value}"`);
-  return Number(value);
+  const tokens = parseTokens(value);
+  if (!tokens) throw new Error(`${flag} takes a number of tokens, such as 200000 or 200k, not "${value}"`);
+  return tokens;
 }
 
 // A reader such as `head` may leave before the output ends.

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { estimateMark, exactTokens, shortTokens } from '../engine/format';
+import { exactTokens, shortPressure } from '../engine/format';
 import { type Level, pressurePercent } from '../engine/reading';
 import type { Session } from '../engine/session';
 import type { App } from './app';
@@ -30,20 +30,12 @@ export function registerStatusBar({ context, sessions }: App): void {
 function draw(item: vscode.StatusBarItem, session: Session | undefined): void {
   const { icon, spoken, background } = LOOKS[session?.reading.level ?? 'calm'];
   item.backgroundColor = background ? new vscode.ThemeColor(background) : undefined;
-  item.text = session ? `$(${icon}) ${session.agentName} ${shortPressure(session)}` : `$(${icon})`;
+  item.text = session ? `$(${icon}) ${session.agentName} ${shortPressure(session.reading)}` : `$(${icon})`;
   item.tooltip = session ? sessionTooltip(session) : quietTooltip();
   item.accessibilityInformation = {
     label: `Manometer: ${session ? spokenPressure(session) + spoken : 'no agent session'}`,
     role: 'button',
   };
-}
-
-/** "~18.1k / 174k (10%)" */
-export function shortPressure({ reading }: Session): string {
-  const tokens = estimateMark(reading) + shortTokens(reading.tokens);
-  return reading.budget
-    ? `${tokens} / ${shortTokens(reading.budget.inputLimit)} (${pressurePercent(reading)}%)`
-    : tokens;
 }
 
 function spokenPressure({ agentName, reading }: Session): string {

@@ -1,5 +1,5 @@
 import type { Source } from './budget';
-import type { Reading, Threshold } from './reading';
+import { pressurePercent, type Reading, type Threshold } from './reading';
 import type { Session } from './session';
 
 export const SOURCE_LABELS: Readonly<Record<Source, string>> = {
@@ -33,6 +33,23 @@ export function shortTokens(tokens: number): string {
 
 export function estimateMark({ basis }: Pick<Reading, 'basis'>): string {
   return basis === 'estimated' ? '~' : '';
+}
+
+/** "~18.1k / 174k (10%)" */
+export function shortPressure(reading: Reading): string {
+  const tokens = estimateMark(reading) + shortTokens(reading.tokens);
+  const { budget } = reading;
+  return budget ? `${tokens} / ${shortTokens(budget.inputLimit)} (${pressurePercent(reading)}%)` : tokens;
+}
+
+const MULTIPLIERS: Readonly<Record<string, number>> = { k: 1000, m: 1_000_000 };
+
+/** Reads "200000", "200,000", "200k" and "1.5M". Undefined for anything else, such as the ambiguous "200.000". */
+export function parseTokens(input: string): number | undefined {
+  const match = /^(?:(\d+|\d{1,3}(?:[,_ ]\d{3})+)|(\d+(?:\.\d+)?) ?([km]))$/.exec(input.trim().toLowerCase());
+  const [, whole, scaled, unit = ''] = match ?? [];
+  const tokens = Math.round(Number(whole?.replace(/\D/g, '') ?? scaled) * (MULTIPLIERS[unit] ?? 1));
+  return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : undefined;
 }
 
 export function plural(count: number, noun: string): string {

@@ -29,3 +29,18 @@ export interface Session extends Readonly<SessionFacts> {
 export function sessionKey(agent: string, id: string): string {
   return `${agent}:${id}`;
 }
+
+/** Keeps the order, but puts each sub-agent after its parent. */
+export function inFamilyOrder(sessions: readonly Session[]): Session[] {
+  const parentKey = ({ agent, parentId }: Session): string | undefined =>
+    parentId === undefined ? undefined : sessionKey(agent, parentId);
+  const ordered = new Set<Session>();
+  const visit = (session: Session): void => {
+    if (ordered.has(session)) return;
+    ordered.add(session);
+    for (const child of sessions) if (parentKey(child) === session.key) visit(child);
+  };
+  for (const session of sessions) if (session.parentId === undefined) visit(session);
+  for (const orphan of sessions) visit(orphan);
+  return [...ordered];
+}

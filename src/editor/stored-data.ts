@@ -1,0 +1,25 @@
+import { rm } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { sessionsDir } from '../store/session-dir';
+import type { App } from './app';
+import { registerCommand } from './command';
+
+const WHAT_BREAKS = [
+  'Managed chats in this workspace lose their summaries and their undo.',
+  'All pins are lost.',
+  "The agents' own logs and your settings are not touched.",
+];
+
+export function registerStoredData(app: App): void {
+  registerCommand(app, 'deleteStoredData', async () => {
+    const detail = WHAT_BREAKS.join('\n');
+    if (
+      !(await vscode.window.showWarningMessage('Delete what Manometer has stored?', { modal: true, detail }, 'Delete'))
+    )
+      return;
+    for (const dir of [app.workspaceStorage, app.globalStorage].map(sessionsDir))
+      await rm(dir, { recursive: true, force: true });
+    app.monitor.restart();
+    void vscode.window.showInformationMessage('Deleted the stored data.');
+  });
+}
