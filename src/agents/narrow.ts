@@ -8,6 +8,7 @@ const NO_FIELDS: Fields = {};
 /** A JPEG's size follows its metadata, which can be this long. */
 const IMAGE_HEADER_CHARACTERS = 131_072;
 const TYPICAL_SCREENSHOT: ImageSize = { width: 1280, height: 800 };
+const TITLE_CHARACTERS = 80;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -49,4 +50,10 @@ export function imageSize(data: string | undefined): ImageSize {
   const base64 = (data ?? '').slice(0, IMAGE_HEADER_CHARACTERS).replace(/^data:[^,]*,/, '');
   const { width, height } = imageDimensionsFromData(Buffer.from(base64, 'base64')) ?? TYPICAL_SCREENSHOT;
   return { width, height };
+}
+
+/** The opening of a message, on one line. */
+export function titleFrom(message: string | undefined): string | undefined {
+  const opening = (message ?? '').trimStart().slice(0, TITLE_CHARACTERS * 4);
+  return [...opening.replace(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join('').trimEnd() || undefined;
 }

@@ -1,12 +1,15 @@
 import type { Agent } from '../agent';
+import { fields } from '../narrow';
+import { isChat } from './chat';
+import { createChatReader } from './reader';
+import { chatRoots } from './roots';
 
 export const vscodeChat: Agent = {
   id: 'vscode-chat',
   name: 'Copilot',
   typicalOverheadTokens: 18_000,
-  recognizes: () => false,
-  createReader: () => {
-    throw new Error('no reader');
-  },
-  roots: () => [],
+  recognizes: (row) => isChat(fields(row).kind === 0 ? fields(row).v : row),
+  createReader: createChatReader,
+  roots: chatRoots,
+  losesUsage: true,
 };
