@@ -1,10 +1,18 @@
 import { build } from 'esbuild';
+import { writeNotices } from './scripts/notices.mjs';
 
-const common = { absWorkingDir: import.meta.dirname, bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' };
+const common = {
+  absWorkingDir: import.meta.dirname,
+  bundle: true,
+  minify: true,
+  metafile: true,
+  outdir: 'dist',
+  logLevel: 'warning',
+};
 // The CommonJS build of jsonc-parser loads its parts in a way that no bundler can follow.
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'], external: ['vscode'] };
 
-await Promise.all([
+const results = await Promise.all([
   build({
     ...node,
     entryPoints: {
@@ -17,3 +25,4 @@ await Promise.all([
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({ ...common, entryPoints: { panel: 'webview/main.tsx' }, target: 'es2022' }),
 ]);
+writeNotices(results.map(({ metafile }) => metafile));

@@ -1,4 +1,3 @@
-import colors from 'picocolors';
 import { type CompactionEvent, savedPercent } from '../engine/events';
 import {
   estimateMark,
@@ -11,6 +10,7 @@ import {
 } from '../engine/format';
 import { pressurePercent, type Reading, thresholds } from '../engine/reading';
 import type { Session } from '../engine/session';
+import { colors } from './colors';
 import { table } from './table';
 
 const BAR_CELLS = 40;

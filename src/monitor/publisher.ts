@@ -30,6 +30,10 @@ export class Publisher {
     return this.#newest().get(key)?.session;
   }
 
+  hasProblem(origin: string): boolean {
+    return this.#byOrigin.get(origin)?.problem !== undefined;
+  }
+
   put(origin: string, session: Session, calls: readonly Call[]): void {
     this.#byOrigin.set(origin, session);
     this.#logReports(session, calls);

@@ -45,7 +45,9 @@ export class Tracker {
   /** The session on screen gets the tokenizer and stored anchors. */
   show(key: string | undefined): void {
     if (key === this.#shown?.key) return;
+    const previous = this.#shownOrigin();
     this.#shown = key === undefined ? undefined : { key };
+    if (previous && this.#publisher.hasProblem(previous)) this.#refresh(previous, 'once');
     this.#refreshShown();
   }
 
@@ -85,8 +87,12 @@ export class Tracker {
     }, SETTLE_MS);
   }
 
+  #shownOrigin(): string | undefined {
+    return this.#shown && this.#publisher.originOf(this.#shown.key);
+  }
+
   #refreshShown(): void {
-    const origin = this.#shown && this.#publisher.originOf(this.#shown.key);
+    const origin = this.#shownOrigin();
     if (origin) this.#refresh(origin, 'follow');
   }
 
@@ -104,12 +110,10 @@ export class Tracker {
         this.#publisher.remove(session.key);
       }
     } catch (error) {
-      if (errorCode(error) !== 'ENOENT') {
-        this.#publisher.fail(origin, causeOf(error));
-        return;
-      }
       this.#logs.close(origin);
-      this.#publisher.remove(origin);
+      if (errorCode(error) !== 'ENOENT') this.#publisher.fail(origin, causeOf(error));
+      else if (origin === this.#shownOrigin()) this.#publisher.fail(origin, 'its log was deleted');
+      else this.#publisher.remove(origin);
     }
   }
 
