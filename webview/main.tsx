@@ -1,1 +1,18 @@
-export {};
+import { render } from 'preact';
+import type { PanelState } from '../src/editor/panel/protocol';
+import { host, send } from './host';
+import { Panel } from './panel';
+import './styles/index.css';
+
+const root = document.body.appendChild(document.createElement('main'));
+let scrollToRestore = host.getState()?.scrollY;
+
+addEventListener('message', ({ data: state }: MessageEvent<PanelState>) => {
+  render(<Panel {...state} />, root);
+  // The page has its full height only once the detail is there.
+  if (scrollToRestore === undefined || !state.detail) return;
+  scrollTo({ top: scrollToRestore });
+  scrollToRestore = undefined;
+});
+addEventListener('scrollend', () => host.setState({ scrollY }));
+send({ type: 'ready' });

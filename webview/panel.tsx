@@ -1,0 +1,42 @@
+import type { VNode } from 'preact';
+import type { PanelState } from '../src/editor/panel/protocol';
+import { Breakdown, Heaviest } from './breakdown';
+import { Diagnostics } from './diagnostics';
+import { Events } from './events';
+import { Gauge } from './gauge';
+import { Header } from './header';
+import { Ladder } from './ladder';
+import { Empty, Notices } from './notices';
+import { Timeline } from './timeline';
+import { Spinner } from './toolkit';
+
+export function Panel(state: PanelState): VNode {
+  const { session, detail, detailProblem } = state;
+  if (!session) return <Empty {...state} />;
+  return (
+    <>
+      <Header {...state} session={session} />
+      <Notices {...state} />
+      <div class="sections" key={session.key}>
+        <Gauge session={session} />
+        <div class="pair">
+          <Ladder session={session} detail={detail} />
+          {detail && <Timeline reading={session.reading} calls={detail.calls} />}
+        </div>
+        {detail && (
+          <div class="pair">
+            <Breakdown detail={detail} />
+            <Heaviest sessionKey={session.key} items={detail.heaviest} />
+          </div>
+        )}
+        {!detail && !detailProblem && (
+          <p class="busy quiet" role="status">
+            <Spinner /> Reading the session…
+          </p>
+        )}
+        <Events session={session} />
+        <Diagnostics session={session} />
+      </div>
+    </>
+  );
+}
