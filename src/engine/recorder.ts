@@ -22,6 +22,8 @@ export interface Observer {
   onCallStart?(thread: Thread): void;
   /** Called once for each call that reports usage, with its first report. */
   onReport?(call: Call): void;
+  /** A reported call turned out to be a summary call. */
+  onRetract?(call: Call): void;
   onCompaction?(event: CompactionEvent, before: readonly Entry[], after: readonly Entry[]): void;
 }
 
@@ -54,6 +56,22 @@ export class Recorder implements Thread {
   constructor(typicalOverheadTokens: number, observer: Observer = {}) {
     this.overheadTokens = typicalOverheadTokens;
     this.#observer = observer;
+  }
+
+  /** An independent copy with the same observer, for a log that rewrites its newest turn. */
+  fork(): Recorder {
+    const copy = Object.assign(new Recorder(this.overheadTokens, this.#observer), this, {
+      entries: [...this.entries],
+      digests: [...this.digests],
+      anchors: [...this.anchors],
+      calls: [...this.calls],
+    });
+    copy.#open = this.#open && { ...this.#open };
+    copy.#callCount = this.#callCount;
+    copy.#turn = this.#turn;
+    copy.#characters = this.#characters;
+    copy.#overheadKnown = this.#overheadKnown;
+    return copy;
   }
 
   add(entry: Entry): void {
@@ -93,12 +111,7 @@ export class Recorder implements Thread {
 
     if (this.anchors.at(-1)?.count === count) this.anchors.pop();
     this.anchors.push({
-      promptTokens,
-      model: this.model,
-      count,
-      digest: this.digests[count] ?? 0,
-      overheadTokens: this.overheadTokens,
-      turn: this.#turn,
+      ...this.#anchorAt(count, promptTokens),
       reply: outputTokens ? { tokens: outputTokens, end: this.entries.length } : undefined,
       reasoningTokens,
     });
@@ -125,11 +138,40 @@ export class Recorder implements Thread {
     this.#observer.onCompaction?.(event, previous, this.entries);
   }
 
+  /** Takes back the last call, which turned out to be no part of the thread. Returns the tokens that it cost. */
+  retractCall(): number | undefined {
+    const open = this.#open;
+    if (!open) return undefined;
+    const call = this.calls.at(-1)?.index === open.index ? this.calls.pop() : undefined;
+    const anchor = call && this.anchors.pop();
+    this.events = this.events.filter((event) => !(event.inferred && event.callIndex === open.index));
+    this.#callCount--;
+    this.restore(this.entries.slice(0, open.count));
+    if (call) this.#observer.onRetract?.(call);
+    return anchor && anchor.promptTokens + (anchor.reply?.tokens ?? 0);
+  }
+
+  /** Begins a copy whose history has no usage. `event` made it, and its `after` stands for the entries so far. */
+  startFrom(event: Compaction & Pick<CompactionEvent, 'before' | 'after'>, overheadTokens?: number): void {
+    this.overheadTokens = overheadTokens ?? this.overheadTokens;
+    this.#overheadKnown = true;
+    this.#open = undefined;
+    this.events = [];
+    this.#addEvent({ ...event, callIndex: this.#callCount });
+    this.anchors = [this.#anchorAt(this.entries.length, event.after)];
+    this.hasGap = true;
+  }
+
   /** Replaces the context without an event: a rewind, an undo or a checkpoint. */
   restore(entries: readonly Entry[]): void {
     this.#setEntries(entries);
     this.anchors = pruneAnchors(this.anchors, this.digests);
     this.#open = undefined;
+  }
+
+  #anchorAt(count: number, promptTokens: number): Anchor {
+    const { model, overheadTokens } = this;
+    return { promptTokens, model, count, digest: this.digests[count] ?? 0, overheadTokens, turn: this.#turn };
   }
 
   #setEntries(entries: readonly Entry[]): void {

@@ -1,0 +1,20 @@
+import type { Usage } from '../../engine/recorder';
+import { amount, type Fields, fields, list, time } from '../narrow';
+
+/** The usage of an assistant row. Anthropic's cache figures are not part of `input_tokens`. */
+export function usageOf(row: Fields): Usage {
+  const message = fields(row.message);
+  const total = fields(message.usage);
+  // With server-side iterations the top level adds them all up, and only the last one is the context.
+  const iteration = list(total.iterations).findLast((step) => fields(step).type === 'message');
+  const usage = iteration ? fields(iteration) : total;
+  return {
+    promptTokens:
+      (amount(usage.input_tokens) ?? 0) +
+      (amount(usage.cache_read_input_tokens) ?? 0) +
+      (amount(usage.cache_creation_input_tokens) ?? 0),
+    // A row without a stop reason was written while the answer streamed, and holds the stream's opening count.
+    outputTokens: message.stop_reason ? amount(usage.output_tokens) : undefined,
+    at: time(row.timestamp),
+  };
+}

@@ -1,0 +1,172 @@
+import { oneLine } from '../../engine/format';
+import type { Recorder, Usage } from '../../engine/recorder';
+import type { SessionFacts } from '../../engine/session';
+import { type Entry, isFromModel } from '../../engine/thread';
+import { readRows } from '../../logs/rows';
+import type { LogReader, LogSource, LogState } from '../agent';
+import { amount, type Fields, fields, list, text, time } from '../narrow';
+import { readTrimMark } from '../trim-mark';
+import { entriesOf } from './entries';
+import { piecesOf } from './pieces';
+import { rulesOf, STATED_SHARE } from './rules';
+
+/** The editor extension puts the open files before the user's words. */
+const REQUEST_HEADING = '## My request for Codex:';
+const NEARLY_FULL = 0.8;
+
+interface OpenCall {
+  readonly kinds: Set<Entry['kind']>;
+  usage?: Usage;
+  /** Something other than the model has added to the context since. */
+  isOver?: boolean;
+}
+
+/** A call's report comes before its items in early versions, then after them, and now after the tools' output too. */
+export class CodexReader implements LogReader {
+  readonly #source: LogSource;
+  readonly #thread: Recorder;
+  readonly #facts: SessionFacts = {};
+  #call: OpenCall | undefined;
+  #lastUsage: Usage | undefined;
+  #itemCount = 0;
+  /** The turn has no message from the user so far. */
+  #isBareTurn = false;
+
+  constructor(source: LogSource) {
+    this.#source = source;
+    this.#thread = source.createRecorder();
+  }
+
+  push(value: unknown): void {
+    const row = fields(value);
+    const payload = fields(row.payload);
+    const at = time(row.timestamp);
+    if (row.type === 'response_item') this.#readItem(payload, at);
+    else if (row.type === 'event_msg') this.#readEvent(payload, at);
+    else if (row.type === 'token_usage_record') this.#readUsage(fields(payload.usage), at);
+    else if (row.type === 'compacted') this.#readCompaction(payload, at);
+    else if (row.type === 'turn_context') this.#useModel(payload);
+    else if (row.type === 'session_meta') this.#readMeta(payload, at);
+    readTrimMark(row, this.#thread, this.#facts);
+  }
+
+  markGap(): void {
+    this.#thread.hasGap = true;
+  }
+
+  state(): LogState {
+    const thread = this.#thread;
+    const rules = rulesOf(thread.stated.contextWindow, thread.peakTokens, this.#source.place);
+    return { facts: this.#facts, thread, rules };
+  }
+
+  /** Only the first is the thread's own: those of its parents follow. */
+  #readMeta(meta: Fields, at: number | undefined): void {
+    if (this.#facts.id) return;
+    const spawn = fields(fields(fields(meta.source).subagent).thread_spawn);
+    this.#facts.id = text(meta.id);
+    this.#facts.cwd = text(meta.cwd);
+    this.#facts.parentId = text(meta.parent_thread_id ?? spawn.parent_thread_id);
+    this.#facts.title = text(meta.agent_nickname ?? spawn.agent_nickname);
+    if (!meta.history_base || !this.#facts.id) return;
+
+    const earlier = piecesOf(this.#source.file, this.#source.place).slice(0, -1);
+    if (earlier.length === 0) this.markGap();
+    for (const { file, to } of earlier) for (const row of readRows(file, 0, to)) this.push(row);
+    // The user made this branch, which now stands for the thread.
+    if (!this.#facts.parentId) this.#facts.lastUserAt = at ?? this.#facts.lastUserAt;
+  }
+
+  #readItem(item: Fields, at: number | undefined): void {
+    for (const entry of entriesOf(item, String(this.#itemCount++))) {
+      const call = isFromModel(entry) ? this.#callOf(entry) : undefined;
+      if (!call && this.#call) this.#call.isOver = true;
+      this.#thread.add(entry);
+      if (call?.usage) this.#thread.report(call.usage);
+      if (entry.kind === 'user') this.#notePrompt(entry.text, at);
+    }
+  }
+
+  #callOf({ kind }: Entry): OpenCall {
+    const call = this.#call && !this.#call.isOver ? this.#call : this.#startCall();
+    call.kinds.add(kind);
+    return call;
+  }
+
+  #startCall(): OpenCall {
+    this.#thread.startCall();
+    this.#call = { kinds: new Set() };
+    return this.#call;
+  }
+
+  #notePrompt(words: string, at: number | undefined): void {
+    this.#isBareTurn = false;
+    this.#facts.title ||= oneLine(words.split(REQUEST_HEADING).at(-1) ?? '');
+    if (!this.#facts.parentId) this.#facts.lastUserAt = at ?? this.#facts.lastUserAt;
+  }
+
+  #readEvent(event: Fields, at: number | undefined): void {
+    if (event.type === 'token_count') {
+      const info = fields(event.info);
+      this.#stateWindow(info.model_context_window);
+      this.#readUsage(fields(info.last_token_usage), at);
+    } else if (event.type === 'task_started') {
+      this.#stateWindow(event.model_context_window);
+      this.#call = undefined;
+      this.#isBareTurn = true;
+    } else if (event.type === 'thread_rolled_back') {
+      this.#rollBack(amount(event.num_turns) ?? 0);
+    } else if (event.type === 'thread_name_updated') {
+      this.#facts.title = oneLine(text(event.thread_name) ?? '') || this.#facts.title;
+    } else if (event.type === 'thread_settings_applied') {
+      this.#useModel(fields(event.thread_settings));
+    }
+  }
+
+  /** Reports repeat. One without input is Codex's own estimate, or its mark for a full context. */
+  #readUsage(figures: Fields, at: number | undefined): void {
+    const [promptTokens, outputTokens] = [amount(figures.input_tokens), amount(figures.output_tokens)];
+    const last = this.#lastUsage;
+    if (!promptTokens || (promptTokens === last?.promptTokens && outputTokens === last.outputTokens)) return;
+    const call = this.#call && !this.#call.usage ? this.#call : this.#startCall();
+    call.usage = { promptTokens, outputTokens, reasoningTokens: amount(figures.reasoning_output_tokens), at };
+    call.isOver ||= call.kinds.size > 0;
+    this.#lastUsage = call.usage;
+    this.#thread.report(call.usage);
+  }
+
+  #readCompaction(record: Fields, at: number | undefined): void {
+    const summary = text(record.message) ?? '';
+    const kinds = this.#call?.kinds;
+    // The summary is asked for like any answer, and is logged as one where it is plain text.
+    const wasSummaryCall = kinds && !kinds.has('call') && kinds.has('assistant') === (summary !== '');
+    const spentTokens = wasSummaryCall ? this.#thread.retractCall() : undefined;
+    const remaining: Entry[] = Array.isArray(record.replacement_history)
+      ? list(record.replacement_history).flatMap((item) => entriesOf(fields(item), String(this.#itemCount++)))
+      : [
+          ...this.#thread.entries.filter(({ kind }) => kind === 'user' || kind === 'system'),
+          { id: String(this.#itemCount++), kind: 'summary', text: summary },
+        ];
+    // Codex also compacts by itself at the start of a turn, but only when the context is nearly full.
+    const isFull = (this.#thread.calls.at(-1)?.promptTokens ?? 0) > NEARLY_FULL * (this.#thread.stated.inputLimit ?? 0);
+    const trigger = this.#isBareTurn ? (isFull ? undefined : 'manual') : 'automatic';
+    this.#thread.compact({ trigger, at, spentTokens }, remaining);
+    this.#call = undefined;
+  }
+
+  #rollBack(turns: number): void {
+    const { entries } = this.#thread;
+    const starts = entries.flatMap(({ kind }, index) => (kind === 'user' ? [index] : []));
+    if (turns > 0) this.#thread.restore(entries.slice(0, starts.at(-turns) ?? starts[0]));
+    this.#call = undefined;
+  }
+
+  #stateWindow(value: unknown): void {
+    const inputLimit = amount(value);
+    if (inputLimit) this.#thread.stated = { contextWindow: Math.round(inputLimit / STATED_SHARE), inputLimit };
+  }
+
+  #useModel({ model }: Fields): void {
+    if (typeof model === 'string') this.#thread.useModel(model);
+  }
+}
