@@ -1,0 +1,108 @@
+import { type Anchor, findAnchor } from '../anchors';
+import type { Estimate } from '../estimate';
+import type { SizeEntry } from '../sizing';
+import type { Outline } from './outline';
+import type { Projected } from './projection';
+import type { Calibration } from './state';
+
+/** An anchor of a managed session: it names the stored thread, and covers the request as it was sent. */
+export interface SentAnchor extends Anchor {
+  /** What the sizer made of that request, tools included. */
+  readonly sizedTokens?: number;
+}
+
+export interface GaugeInputs {
+  readonly anchors: readonly SentAnchor[];
+  readonly calibration: Calibration | undefined;
+  readonly model: string | undefined;
+  readonly toolTokens: number;
+  readonly size: SizeEntry;
+}
+
+/** How far below the truth a count by characters may fall. */
+const ERROR_MARGIN = 0.4;
+/** The weight of the sizer's own ratio against what anchors show, and the most that one pair of anchors may weigh. */
+const PRIOR_TOKENS = 2000;
+const MOST_WEIGHT = 10_000;
+const RATIO = { least: 0.5, most: 3 };
+
+/**
+ * Sizes any projection of one thread, as the newest anchor plus the difference from the request that it covered. So a
+ * new tail, a batch, a new system prompt and dropped thinking all move the figure alike.
+ */
+export class Gauge {
+  readonly calibration: Calibration;
+  readonly #inputs: GaugeInputs;
+  readonly #anchor: SentAnchor | undefined;
+  readonly #skipped: number;
+  readonly #tailIndex: number;
+
+  constructor(outline: Outline, inputs: GaugeInputs) {
+    const { model } = inputs;
+    const anchors = inputs.anchors.filter((anchor) => anchor.model === model && anchor.sizedTokens);
+    const { skipped } = findAnchor({ anchors, digests: outline.digests });
+    const anchor = anchors.at(-1 - skipped);
+    const known = inputs.calibration?.model === model ? inputs.calibration : undefined;
+    this.#inputs = inputs;
+    this.#anchor = anchor;
+    this.#skipped = inputs.anchors.length - 1 - (anchor ? inputs.anchors.lastIndexOf(anchor) : -1);
+    this.#tailIndex = outline.indexAfter(anchor?.count ?? 0);
+    this.calibration = known ?? { model, ratio: 1, offset: 0 };
+    if (anchor?.sizedTokens) {
+      // The entries alone cannot have been more than the whole prompt.
+      const most = anchor.promptTokens / Math.max(1, anchor.sizedTokens - inputs.toolTokens);
+      const ratio = Math.min(most, learnRatio(anchors, this.calibration.ratio));
+      this.calibration = { model, ratio, offset: anchor.promptTokens - ratio * anchor.sizedTokens };
+    }
+  }
+
+  /** In the provider's tokens. */
+  readonly size: SizeEntry = (entry) => this.calibration.ratio * this.#inputs.size(entry);
+
+  sizedTokens(request: readonly Projected[]): number {
+    return request.reduce((total, { entry }) => total + this.#inputs.size(entry), this.#inputs.toolTokens);
+  }
+
+  tokens(request: readonly Projected[]): number {
+    return Math.max(0, Math.round(this.calibration.offset + this.calibration.ratio * this.sizedTokens(request)));
+  }
+
+  /** The most that the request may turn out to be: all that joined or left it since the anchor is an estimate. */
+  ceiling(request: readonly Projected[], tokens = this.tokens(request)): number {
+    const added = this.#tail(request).reduce((total, { entry }) => total + this.size(entry), 0);
+    const removed = Math.abs((this.#anchor?.promptTokens ?? 0) + added - tokens);
+    return Math.round(tokens + ERROR_MARGIN * Math.min(tokens, added + removed));
+  }
+
+  estimate(request: readonly Projected[], tokens = this.tokens(request)): Estimate {
+    const anchorTokens = this.#anchor?.promptTokens;
+    return {
+      tokens,
+      basis: this.#anchor ? 'anchored' : 'estimated',
+      anchorTokens,
+      tailTokens: tokens - (anchorTokens ?? 0),
+      tailEntries: this.#tail(request).length,
+      skippedAnchors: this.#skipped,
+    };
+  }
+
+  #tail(request: readonly Projected[]): readonly Projected[] {
+    return request.slice(request.findLastIndex(({ index }) => index < this.#tailIndex) + 1);
+  }
+}
+
+/** Provider tokens per sized token, from how both moved between one anchor and the next. */
+function learnRatio(anchors: readonly SentAnchor[], prior: number): number {
+  let weights = PRIOR_TOKENS;
+  let sum = prior * weights;
+  anchors.forEach((anchor, i) => {
+    const previous = anchors[i - 1] ?? anchor;
+    const sized = (anchor.sizedTokens ?? 0) - (previous.sizedTokens ?? 0);
+    if (sized === 0) return;
+    const ratio = (anchor.promptTokens - previous.promptTokens) / sized;
+    const weight = Math.min(MOST_WEIGHT, Math.abs(sized));
+    sum += weight * Math.min(RATIO.most, Math.max(RATIO.least, ratio));
+    weights += weight;
+  });
+  return sum / weights;
+}

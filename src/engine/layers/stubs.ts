@@ -1,0 +1,65 @@
+import { head, oneLine, plural } from '../format';
+import type { CallEntry, Entry } from '../thread';
+import { parseArguments, type Target } from './target';
+
+const MARK = '[evicted';
+const STUB = /(?:^|")\[evicted: /;
+const LONGEST_STUB = 2000;
+const LONGEST_LABEL = 48;
+/** Shorter arguments, such as a path, stay in a stubbed call. */
+const LONGEST_VALUE = 160;
+const LONGEST_LIST = 4;
+
+export function isStub({ text }: Entry): boolean {
+  return text.length < LONGEST_STUB && STUB.test(text);
+}
+
+/** The entry with other text in place of all its content. */
+export function withText(entry: Entry, text: string): Entry {
+  return { ...entry, id: `${entry.id}~${text.length}`, text, images: undefined, hiddenTokens: undefined };
+}
+
+/** The end of a path says more than its start, and the start of anything else more than its end. */
+export function shortLabel({ label, path }: Target): string {
+  return label === path && label.length > LONGEST_LABEL
+    ? `…${tail(label, LONGEST_LABEL - 1)}`
+    : oneLine(label, LONGEST_LABEL);
+}
+
+/** `pointer` says how to get the content back. */
+export function resultStub(result: Entry, tool: string, target: Target, pointer: string): string {
+  const facts = [
+    `${tool} ${shortLabel(target)}`.trim(),
+    `${result.text.length} chars`,
+    result.images?.length ? plural(result.images.length, 'image') : '',
+    result.kind === 'result' && result.failed ? 'failed' : '',
+  ];
+  return `${MARK}: ${facts.filter(Boolean).join(', ')}; ${pointer}]`;
+}
+
+/** JSON arguments stay a JSON object with the same keys and types. Free text stays free text. */
+export function argumentsStub(call: CallEntry, target: Target, pointer: string): string {
+  const fields = parseArguments(call.text);
+  if (!fields) return resultStub(call, call.tool, target, pointer);
+  const stub = `${MARK}: ${call.text.length} chars; ${pointer}]`;
+  let hasPointer = false;
+  const shrunk = JSON.stringify(fields, (_key, value: unknown) => {
+    if (Array.isArray(value) && value.length > LONGEST_LIST) return value.slice(0, 1);
+    if (typeof value !== 'string' || value.length <= LONGEST_VALUE || value === target.path) return value;
+    if (hasPointer) return `${MARK}]`;
+    hasPointer = true;
+    // A command is its own target, so its start stays.
+    return target.path === undefined ? `${stub} ${oneLine(value, LONGEST_LABEL)}` : stub;
+  });
+  return hasPointer ? shrunk : JSON.stringify({ ...parseArguments(shrunk), evicted: stub });
+}
+
+/** Keeps `length` characters, half from each end. */
+export function clip(text: string, length: number, notice: string): string {
+  const half = Math.max(0, Math.floor(length / 2));
+  return `${head(text, half)}\n[${notice}]\n${tail(text, half)}`;
+}
+
+function tail(text: string, length: number): string {
+  return text.slice(Math.max(0, text.length - length)).replace(/^[\udc00-\udfff]/, '');
+}
