@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { run } from './run.mjs';
 
-const CACHE = resolve(
+export const CACHE = resolve(
   process.env.MANOMETER_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'manometer'),
 );
 const WAIT_FOR_OTHER_RUN = { stale: 60_000, retries: { retries: 1800, minTimeout: 1000, maxTimeout: 1000 } };

@@ -28,8 +28,7 @@ async function install(folder) {
   await run('npm', ['pack', `code-server@${VERSION}`, '--loglevel=error'], { cwd: folder });
   await run('tar', ['-xzf', archive, '--strip-components=1'], { cwd: folder });
   await rm(join(folder, archive));
-  await npmInstall(folder);
-  await npmInstall(join(folder, 'lib/vscode'));
+  for (const part of ['.', 'lib/vscode', 'lib/vscode/extensions']) await npmInstall(join(folder, part));
   await restoreProposedApiCheck(join(folder, EXTENSION_HOST));
   const logger = join(folder, 'lib/vscode/node_modules/@vscode/spdlog/index.js');
   await copyFile(join(import.meta.dirname, 'plain-logger.cjs'), logger);

@@ -14,6 +14,12 @@ declare module 'vitest' {
 }
 
 export default async function setup(project: TestProject) {
+  // Only the extension-host suite runs on Windows, and it needs no more than the build.
+  if (process.platform === 'win32') {
+    await packageExtension();
+    return;
+  }
+
   const [vsix] = await Promise.all([packageExtension(), codeServerCommand(), chromiumPath()]);
   const profile = await mkdtemp(join(tmpdir(), 'manometer-vsix-'));
   await installExtension(profile, vsix);

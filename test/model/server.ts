@@ -85,6 +85,8 @@ export interface Wire {
   parse(body: unknown): Prompt;
   answer(response: ServerResponse, answer: Answer, request: ModelRequest): void;
   errorBody(failure: Failure): unknown;
+  /** A further reason for which this provider rejects a request. */
+  refuse?(request: ModelRequest): Failure | undefined;
 }
 
 export interface ModelServer {
@@ -181,7 +183,7 @@ export async function startModelServer(wires: Wire[], script: Script = () => ({ 
     };
     model.requests.push(request);
 
-    const error = refusal(request, model.maxPromptTokens[request.model]);
+    const error = refusal(request, model.maxPromptTokens[request.model]) ?? wire.refuse?.(request);
     const reply: Reply = error ? { error } : await model.script(request);
     if (reply.delayMs) await delay(reply.delayMs);
     request.error = reply.error;

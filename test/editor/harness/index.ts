@@ -23,7 +23,7 @@ import { afterAll, afterEach, beforeAll, inject } from 'vitest';
 import { startCodeServer } from '../../../scripts/lib/code-server.mjs';
 import { chatCompletions } from '../../model/chat-completions';
 import { type ModelServer, startModelServer, type Wire } from '../../model/server';
-import { openBrowser } from './browser';
+import { openBrowser } from './browser.mjs';
 import { Driver } from './driver';
 import { Editor } from './editor';
 import { createSandbox, type Sandbox, writeFiles } from './sandbox';

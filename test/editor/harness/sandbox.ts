@@ -1,4 +1,5 @@
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { modernNode } from '../../../scripts/lib/node.mjs';
 
@@ -17,6 +18,15 @@ const QUIET_SETTINGS = {
   'chat.agent.maxRequests': 1000,
 };
 
+const QUIET_VARIABLES = {
+  // Keeps VS Code from asking a login shell for more variables.
+  VSCODE_CLI: '1',
+  VSCODE_SKIP_BUILTIN_EXTENSIONS: 'vscode.typescript-language-features',
+};
+
+/** On macOS, os.tmpdir() leaves too little of the length that a socket's path may have. */
+const TEMP = process.platform === 'darwin' ? '/tmp' : tmpdir();
+
 export async function writeFiles(folder: string, files: Record<string, string>) {
   for (const [name, text] of Object.entries(files)) {
     await mkdir(dirname(join(folder, name)), { recursive: true });
@@ -28,13 +38,12 @@ export type Sandbox = Awaited<ReturnType<typeof createSandbox>>;
 
 /** Throwaway folders and an environment that shows the editor nothing of this machine: only `node` is on its PATH. */
 export async function createSandbox(settings: Record<string, unknown> = {}) {
-  // Not os.tmpdir(): on macOS that leaves too little of the length that a socket's path may have.
-  const root = await realpath(await mkdtemp('/tmp/manometer-'));
+  const root = await realpath(await mkdtemp(join(TEMP, 'manometer-')));
   const [home, workspace, profile, bin, temp] = ['home', 'workspace', 'profile', 'bin', 'tmp'].map((name) =>
     join(root, name),
   );
   await Promise.all([home, workspace, bin, temp].map((folder) => mkdir(folder)));
-  await symlink(await modernNode(), join(bin, 'node'));
+  if (process.platform !== 'win32') await symlink(await modernNode(), join(bin, 'node'));
   const user = join(profile, 'data/User');
   await writeFiles(user, { 'settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }) });
   return {
@@ -45,8 +54,7 @@ export async function createSandbox(settings: Record<string, unknown> = {}) {
     bin,
     /** VS Code's `User` folder, with `workspaceStorage` and `globalStorage`. */
     user,
-    // VSCODE_CLI keeps VS Code from asking a login shell for more variables.
-    env: { HOME: home, PATH: bin, TMPDIR: temp, VSCODE_CLI: '1' },
+    env: { HOME: home, USERPROFILE: home, PATH: bin, TMPDIR: temp, ...QUIET_VARIABLES },
     remove: () => rm(root, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Frame, Page } from 'playwright-core';
 import { expect, vi } from 'vitest';
 import { CHECKOUT } from '../../../scripts/lib/vsix.mjs';
-import { PATIENCE_MS } from './browser';
+import { PATIENCE_MS } from './browser.mjs';
 
 const PATIENT = { timeout: PATIENCE_MS, interval: 100 };
 

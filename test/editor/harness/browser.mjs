@@ -4,7 +4,7 @@ import { chromiumPath } from '../../../scripts/lib/chromium.mjs';
 export const PATIENCE_MS = 60_000;
 
 /** A browser that is signed in to code-server and can resolve no other host. */
-export async function openBrowser(server: { url: string; password: string }, deviceScaleFactor = 1) {
+export async function openBrowser(server, deviceScaleFactor = 1) {
   const browser = await chromium.launch({
     executablePath: await chromiumPath(),
     args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
