@@ -77,8 +77,9 @@ export class Monitor implements SessionSource, vscode.Disposable {
     let restarting: NodeJS.Timeout | undefined;
     const failJobs = (): unknown =>
       jobs.$rejectPendingCalls(({ reject }) => reject(new Error('The log reader stopped. Try again.')));
-    worker.on('error', (error) => this.#log.error(`The log reader stopped: ${causeOf(error)}`));
+    worker.on('error', (error) => this.#log.error(causeOf(error)));
     worker.on('exit', () => {
+      this.#log.error('The log reader stopped, and starts again.');
       failJobs();
       const ranLong = Date.now() - startedAt > SLOWEST_RESTART_MS;
       this.#restartMs = ranLong ? FIRST_RESTART_MS : Math.min(this.#restartMs * 2, SLOWEST_RESTART_MS);
