@@ -13,6 +13,8 @@ export interface Anchor {
   readonly reply?: { readonly tokens: number; readonly end: number };
   /** The part of the answer that was reasoning, where the provider says so. */
   readonly reasoningTokens?: number;
+  /** In a managed session, what the sizer made of the request as sent, tools included. */
+  readonly sizedTokens?: number;
 }
 
 export interface AnchorMatch {

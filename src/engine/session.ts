@@ -9,6 +9,8 @@ export interface SessionFacts {
   parentId?: string;
   /** When the user last wrote, in milliseconds since the epoch. */
   lastUserAt?: number;
+  /** The chat's next request goes to a managed model. */
+  viaManometer?: boolean;
 }
 
 /** A session as every interface shows it. Plain data, and small enough to send at each change. */

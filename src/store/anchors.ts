@@ -18,6 +18,7 @@ const FORMAT: StoredFormat<Anchor[]> = {
       turn: whole,
       reply: v.optional(v.object({ tokens: whole, end: whole })),
       reasoningTokens: v.optional(whole),
+      sizedTokens: v.optional(whole),
     }),
   ),
 };

@@ -17,14 +17,20 @@ export function tieToLogs(dir: string, logs: readonly string[]): Promise<void> {
   return writeStored(path.join(dir, FILE), FORMAT, { logs: [...logs], tiedAt: Date.now() });
 }
 
-/** Deletes the folders under `parent` whose session is gone. A folder that was never tied stays. */
-export async function sweep(parent: string, now = Date.now()): Promise<void> {
+/**
+ * Deletes the folders under `parent` whose session is gone. A folder that was never tied stays.
+ * `findHeirs` names other logs that still need a folder whose own are gone.
+ */
+export async function sweep(parent: string, now = Date.now(), findHeirs?: (dir: string) => string[]): Promise<void> {
   if (!existsSync(parent)) return;
   for (const entry of await readdir(parent, { withFileTypes: true })) {
     const dir = path.join(parent, entry.name);
     const owner = entry.isDirectory() ? await readStored(path.join(dir, FILE), FORMAT) : undefined;
     if (!owner || now - owner.tiedAt < GRACE_MS || owner.logs.some((log) => existsSync(log))) continue;
+    const heirs = findHeirs?.(dir);
     // Where a log's whole folder is missing, its disk may only be unmounted.
-    if (owner.logs.some((log) => existsSync(path.dirname(log)))) await rm(dir, { recursive: true, force: true });
+    const isGone = heirs !== undefined || owner.logs.some((log) => existsSync(path.dirname(log)));
+    if (heirs?.length) await tieToLogs(dir, heirs);
+    else if (isGone) await rm(dir, { recursive: true, force: true });
   }
 }
