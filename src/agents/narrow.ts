@@ -31,6 +31,11 @@ export function amount(value: unknown): number | undefined {
   return typeof value === 'number' && Number.isSafeInteger(value) && value > 0 ? value : undefined;
 }
 
+/** A fraction above 0, up to 1. */
+export function share(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 && value <= 1 ? value : undefined;
+}
+
 /** Milliseconds since the epoch, from that or from an ISO date. */
 export function time(value: unknown): number | undefined {
   return amount(typeof value === 'string' ? Date.parse(value) : value);

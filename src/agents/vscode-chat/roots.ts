@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { LogRoot, Place } from '../agent';
+import { isCurrentLog } from '../current-log';
 import { fields, list, text } from '../narrow';
 import { isInWorkspace } from '../place';
 import { readSettings } from '../settings-file';
@@ -15,7 +15,7 @@ export function chatRoots(place: Place): LogRoot[] {
     dir,
     owned: true,
     enters: () => false,
-    isLog: (names) => isChatFile(path.join(dir, ...names)),
+    isLog: (names) => isCurrentLog(path.join(dir, ...names)),
   }));
 }
 
@@ -31,11 +31,6 @@ function editorFolders({ workspaceStorage, globalStorage }: NonNullable<Place['e
     path.join(user, 'globalStorage', 'emptyWindowChatSessions'),
     path.join(user, 'workspaceStorage', 'no-workspace', CHATS),
   ];
-}
-
-/** VS Code ignores a flat chat that has a log beside it. */
-function isChatFile(file: string): boolean {
-  return file.endsWith('.jsonl') || (file.endsWith('.json') && !existsSync(`${file}l`));
 }
 
 function userFolders({ home, env, platform }: Place): string[] {
@@ -55,7 +50,7 @@ function searchRoot(dir: string, place: Place): LogRoot {
     dir,
     owned: true,
     enters: ([id = '', child, deeper]) => (child === undefined ? opensHere(id) : child === CHATS && !deeper),
-    isLog: (names) => names.length === 3 && isChatFile(path.join(dir, ...names)),
+    isLog: (names) => names.length === 3 && isCurrentLog(path.join(dir, ...names)),
   };
 }
 
