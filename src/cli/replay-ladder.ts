@@ -1,0 +1,121 @@
+import type { Budget } from '../engine/budget';
+import type { EventKind } from '../engine/events';
+import type { Kept, Summarize } from '../engine/layers/contract';
+import { recordUsage, runLadder } from '../engine/layers/run';
+import { EMPTY_STATE } from '../engine/layers/state';
+import type { Observer } from '../engine/recorder';
+import type { Settings } from '../engine/settings';
+import { createSizer, type SizeEntry, sumTokens } from '../engine/sizing';
+import type { Entry, Thread } from '../engine/thread';
+import { describeLog } from '../logs/describe';
+import { LogFile } from '../logs/log-file';
+import type { VerbOptions } from './verb';
+
+/** A request as the log shows it. `toolTokens` and the sizes of its entries add up to `reported`. */
+export interface LoggedCall {
+  readonly reported: number;
+  readonly model: string | undefined;
+  readonly entries: readonly Entry[];
+  readonly toolTokens: number;
+  readonly size: SizeEntry;
+}
+
+/** What a managed session would have sent in place of one call. */
+export interface LadderCall {
+  readonly projected: number;
+  /** Tokens of its prefix that equal the previous request's. */
+  readonly reused: number;
+  readonly actions?: readonly EventKind[];
+  /** What the summary calls before it would have cost. */
+  readonly summaryTokens?: number;
+}
+
+interface Snapshot extends Pick<Thread, 'entries' | 'model' | 'overheadTokens'> {
+  /** The recorder goes on appending to `entries`. */
+  readonly count: number;
+  readonly reported: number;
+}
+
+/** How far the step between two reports may move the sizes of the entries between them. The rest is not theirs. */
+const SCALE = { least: 0.5, most: 2 };
+
+/** One for each call that reported its prompt, in order. */
+export async function replayLadder(file: string, options: VerbOptions): Promise<LadderCall[]> {
+  const { calls, budget } = readCalls(file, options);
+  if (!budget) throw new Error('the context window is unknown: pass --context-window');
+  return simulate(calls(), budget, options.settings);
+}
+
+export function readCalls(
+  file: string,
+  { place, settings }: Pick<VerbOptions, 'place' | 'settings'>,
+): { calls(): Iterable<LoggedCall>; budget: Budget | undefined } {
+  const snapshots: Snapshot[] = [];
+  let started: { thread: Thread; entries: readonly Entry[]; count: number } | undefined;
+  const observer: Observer = {
+    onCallStart: (thread) => {
+      started = { thread, entries: thread.entries, count: thread.entries.length };
+    },
+    onReport: ({ promptTokens: reported }) => {
+      if (!started) return;
+      const { thread, entries, count } = started;
+      snapshots.push({ entries, count, reported, model: thread.model, overheadTokens: thread.overheadTokens });
+    },
+  };
+  const log = new LogFile(file, { place, observer }).read();
+  return { calls: () => measure(snapshots), budget: describeLog(file, log, settings).reading.budget };
+}
+
+export async function simulate(calls: Iterable<LoggedCall>, budget: Budget, settings: Settings): Promise<LadderCall[]> {
+  const results: LadderCall[] = [];
+  let kept: Kept = { state: EMPTY_STATE, anchors: [] };
+  let previous: SentRequest | undefined;
+  for (const call of calls) {
+    const outcome = await runLadder({ ...call, ...kept, budget, settings, callIndex: results.length, summarize });
+    const entries = outcome.request.map(({ entry }) => entry);
+    const sent = { entries, tokens: Math.round(call.toolTokens + sumTokens(entries, call.size)), model: call.model };
+    const spent = outcome.events.reduce((total, event) => total + (event.spentTokens ?? 0), 0);
+    results.push({
+      projected: sent.tokens,
+      reused: reusedTokens(previous, sent, call.size),
+      ...(outcome.events.length > 0 && { actions: outcome.events.map(({ kind }) => kind) }),
+      ...(spent > 0 && { summaryTokens: spent }),
+    });
+    kept = recordUsage(outcome, sent.tokens);
+    previous = sent;
+  }
+  return results;
+}
+
+export interface SentRequest extends Pick<LoggedCall, 'entries' | 'model'> {
+  readonly tokens: number;
+}
+
+export function reusedTokens(previous: SentRequest | undefined, next: SentRequest, size: SizeEntry): number {
+  if (!previous || previous.model !== next.model) return 0;
+  const changed = previous.entries.findIndex(({ id }, i) => id !== next.entries[i]?.id);
+  const fresh = changed < 0 ? 0 : sumTokens(next.entries.slice(changed), size);
+  return Math.min(previous.tokens, Math.round(next.tokens - fresh));
+}
+
+/** Stands in for a summary, at two characters for each token that it may take. */
+const summarize: Summarize = async ({ maxTokens }) => ({ text: 'x '.repeat(maxTokens) });
+
+/** The step between two reported prompts is the true size of the entries between them. */
+function* measure(snapshots: readonly Snapshot[]): Generator<LoggedCall> {
+  const sizes = new Map<string, number>();
+  for (const [i, { count, reported, model, overheadTokens, ...snapshot }] of snapshots.entries()) {
+    const entries = snapshot.entries.slice(0, count);
+    const estimate = createSizer(model);
+    const fresh = entries.filter(({ id }) => !sizes.has(id));
+    const step = reported - (snapshots[i - 1]?.reported ?? reported);
+    const scale = step > 0 ? Math.min(SCALE.most, Math.max(SCALE.least, step / sumTokens(fresh, estimate))) : 1;
+    for (const entry of fresh) sizes.set(entry.id, scale * estimate(entry));
+
+    const known: SizeEntry = (entry) => sizes.get(entry.id) ?? estimate(entry);
+    // Where the agent cleared something without a record, all entries shrink alike.
+    const shrink = Math.min(1, Math.max(0, reported - overheadTokens) / (sumTokens(entries, known) || 1));
+    const size: SizeEntry = (entry) => (sizes.has(entry.id) ? shrink * known(entry) : estimate(entry));
+    yield { reported, model, entries, size, toolTokens: reported - sumTokens(entries, size) };
+  }
+}
