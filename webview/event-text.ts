@@ -8,6 +8,8 @@ const KINDS: Readonly<Record<EventKind, string>> = {
   emergency: 'Emergency truncation',
 };
 
+const OUTCOMES = { running: 'Running', failed: 'Failed', cancelled: 'Cancelled', undone: 'Undone' };
+
 export function eventName({ kind, inferred }: CompactionEvent): string {
   return inferred ? 'Unexplained fall' : KINDS[kind];
 }
@@ -19,7 +21,7 @@ export function eventChange({ outcome, before, after, measured }: CompactionEven
 }
 
 export function eventResult(event: CompactionEvent): string {
-  return event.outcome === 'done' ? `${savedPercent(event)}% saved` : event.outcome;
+  return event.outcome === 'done' ? `${savedPercent(event)}% saved` : OUTCOMES[event.outcome];
 }
 
 const TIME = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });

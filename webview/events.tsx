@@ -65,7 +65,7 @@ function Card({ session: { key, mode, agentName }, event, isNewest }: CardProps)
           <div style={{ width: `${100 * Math.min(1, after / before)}%` }} />
         </div>
       )}
-      <p class="quiet">{inferred ? 'The prompt shrank, and the log does not say why.' : facts(event, agentName)}</p>
+      <p class="quiet">{inferred ? 'The log does not say why the prompt shrank.' : facts(event, agentName)}</p>
       {event.reason && <p>{oneLine(event.reason, 300)}</p>}
       {isDone && !inferred && (
         <p class="links">

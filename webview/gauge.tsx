@@ -15,7 +15,7 @@ export function Gauge({ session: { reading } }: { readonly session: Session }): 
     <section id="gauge" class={level} aria-label="How full it is">
       <p class="headline">
         <strong>{budget ? `${estimateMark(reading)}${pressurePercent(reading)}%` : used}</strong>{' '}
-        <span>
+        <span class="amount">
           {budget && `${used} of ${exactTokens(budget.inputLimit)} `}
           <span class="quiet">tokens in the next request{reading.basis === 'estimated' && ', estimated'}</span>
         </span>{' '}

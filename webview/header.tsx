@@ -14,7 +14,8 @@ export function Header({ session, choices, pickedKey }: PanelState & { readonly 
       <div class="identity">
         <h1 title={sessionTitle(session)}>{sessionTitle(session)}</h1>
         <p class="quiet">
-          <span class={`tag ${session.mode}`}>{MODES[session.mode]}</span> {session.agentName}
+          <span class={`tag ${session.mode}`}>{MODES[session.mode]}</span>{' '}
+          {session.mode === 'demo' ? 'Invented figures' : session.agentName}
           {isSubAgent && ' sub-agent'} · {oneLine(session.reading.model ?? 'unknown model')}
         </p>
       </div>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Detail } from '../src/engine/detail';
 import { exactTokens, plural, shortTokens, THRESHOLD_LABELS } from '../src/engine/format';
+import type { Advice } from '../src/engine/layers/advice';
 import { type Reading, type Threshold, thresholds } from '../src/engine/reading';
 import type { Session } from '../src/engine/session';
 import { Mark } from './mark';
@@ -8,24 +8,26 @@ import { Section } from './section';
 
 interface LadderProps {
   readonly session: Session;
-  readonly detail: Detail | undefined;
+  /** Absent until the session's text has been read. */
+  readonly advice: Advice | undefined;
+  readonly canTrim: boolean;
 }
 
 const STANDING: Readonly<Record<Session['mode'], string>> = {
-  watched: 'Advice: Manometer only watches',
+  watched: 'Advice only: this session is watched',
   managed: 'Runs on every request',
   demo: 'A demo: no agent is running',
 };
 
 const WHEN_MANAGED: Readonly<Record<Threshold['name'], string>> = {
-  evict: 'Old tool results, bulky arguments and thinking become stubs.',
+  evict: 'Old tool output and thinking become stubs.',
   truncate: 'The oldest rounds leave the request.',
   history: 'Older history is summarized.',
   agent: 'The agent compacts by itself.',
   limit: 'Compaction runs before the request is sent.',
 };
 
-export function Ladder({ session, detail }: LadderProps): VNode | null {
+export function Ladder({ session, advice, canTrim }: LadderProps): VNode | null {
   const { reading, mode } = session;
   const steps = thresholds(reading);
   if (steps.length === 0) return null;
@@ -40,7 +42,7 @@ export function Ladder({ session, detail }: LadderProps): VNode | null {
             <span class="name">{THRESHOLD_LABELS[step.name]}</span>
             <span class="figure">{exactTokens(step.tokens)}</span>
             <span class="what quiet">
-              {mode === 'managed' ? WHEN_MANAGED[step.name] : advice(step, session, detail)}
+              {mode === 'watched' ? advice && suggestion(step.name, session, advice, canTrim) : WHEN_MANAGED[step.name]}
             </span>
             <span class="distance quiet">{distance(step, reading)}</span>
           </li>
@@ -69,6 +71,26 @@ function distance({ tokens }: Threshold, reading: Reading): string {
   return reading.tokens >= tokens ? 'passed' : `in ${shortTokens(tokens - reading.tokens)}`;
 }
 
-function advice({ name }: Threshold, _session: Session, _detail: Detail | undefined): string {
-  return WHEN_MANAGED[name];
+/** Nothing runs on a watched session, so each rung says what the user could do there. */
+function suggestion(
+  name: Threshold['name'],
+  { agentName, reading }: Session,
+  { evictFrees, summaryFrees }: Advice,
+  canTrim: boolean,
+): string {
+  const about = (tokens: number): string => `about ${shortTokens(tokens)}`;
+  const summary =
+    summaryFrees > 0 ? `Summarize would free ${about(summaryFrees)} now.` : 'Summarize has nothing to free yet.';
+  const trim = evictFrees > 0 ? `Trim would free ${about(evictFrees)} now.` : 'Trim has nothing to free yet.';
+  const texts: Record<Threshold['name'], string> = {
+    evict: canTrim ? trim : `Old tool output holds ${about(evictFrees)}, but this session cannot be trimmed.`,
+    truncate:
+      canTrim && evictFrees > 0
+        ? `Trim would leave ${about(reading.tokens - evictFrees)}, with no model call.`
+        : summary,
+    history: summary,
+    agent: `${agentName} compacts by itself.`,
+    limit: 'Past this, the answer may not fit.',
+  };
+  return texts[name];
 }

@@ -15,7 +15,7 @@ interface TimelineProps {
 
 /** The pointer takes an event's call when it is this close to the marker. */
 const SNAP_PIXELS = 5;
-const LEGEND = { reported: 'Reported', tail: 'Estimated tail', forecast: 'Forecast', marker: 'Event' };
+const LEGEND = { reported: 'Reported', tail: 'Estimated', forecast: 'Forecast', marker: 'Event' };
 
 export function Timeline(props: TimelineProps): VNode {
   const { length } = props.calls;

@@ -31,5 +31,9 @@ export function Button({ action, primary, children }: ButtonProps): VNode {
 
 /** Decoration: the text beside it says what is running. */
 export function Spinner(): VNode {
-  return <vscode-progress-ring aria-hidden="true" />;
+  return (
+    <span aria-hidden="true">
+      <vscode-progress-ring />
+    </span>
+  );
 }

@@ -1,5 +1,7 @@
 import { type Apportioned, type SizedEntry, total } from './apportion';
 import { oneLine, plural } from './format';
+import { pairCalls } from './layers/rounds';
+import { targetOf } from './layers/target';
 import type { CallEntry, Entry } from './thread';
 
 export type PartName =
@@ -59,9 +61,7 @@ export function breakDown(
   { overheadTokens, unloggedTokens, entries }: Apportioned,
   size: (entry: Entry) => number,
 ): Breakdown {
-  const calls = new Map<string, CallEntry>();
-  const callOf = (entry: Entry): CallEntry | undefined =>
-    entry.kind === 'result' ? calls.get(entry.callId) : undefined;
+  const pairs = pairCalls(entries.map(({ entry }) => entry));
   const parts = new Map<PartName, number>([
     ['overhead', overheadTokens],
     ['unlogged', unloggedTokens],
@@ -69,10 +69,9 @@ export function breakDown(
   const tools = new Map<string, number>();
   const heaviest: (SizedEntry & { readonly call?: CallEntry })[] = [];
 
-  for (const { entry, tokens } of entries) {
-    // Some providers number their calls anew in each turn, so a result belongs to the newest call with its id.
-    if (entry.kind === 'call') calls.set(entry.callId, entry);
-    const call = entry.kind === 'call' ? entry : callOf(entry);
+  for (const [index, { entry, tokens }] of entries.entries()) {
+    const origin = entries[pairs.get(index) ?? index]?.entry;
+    const call = origin?.kind === 'call' ? origin : undefined;
     const textTokens = entry.images?.length
       ? Math.round((tokens * size({ ...entry, images: [] })) / (size(entry) || 1))
       : tokens;
@@ -91,10 +90,17 @@ export function breakDown(
       entryId: entry.id,
       kind: entry.kind,
       tool: call && oneLine(call.tool),
-      about: oneLine(call ? call.text : entry.text, 160),
+      about: call ? aimOf(call) : oneLine(entry.text, 200),
       tokens,
     })),
   };
+}
+
+/** A file's name comes before its folder, because a narrow panel cuts off the end. */
+function aimOf(call: CallEntry): string {
+  const { label, path } = targetOf(call);
+  const cut = label === path ? Math.max(label.lastIndexOf('/'), label.lastIndexOf('\\')) : -1;
+  return cut > 0 && cut < label.length - 1 ? `${label.slice(cut + 1)} · ${label.slice(0, cut)}` : label;
 }
 
 function add<Name>(sums: Map<Name, number>, name: Name, tokens: number): void {

@@ -1,5 +1,6 @@
 import { apportion } from './apportion';
 import { type Breakdown, breakDown } from './breakdown';
+import { type Advice, advise } from './layers/advice';
 import type { Reading } from './reading';
 import type { Settings } from './settings';
 import { createSizer } from './sizing';
@@ -8,9 +9,14 @@ import type { Call, Thread } from './thread';
 /** What the panel shows beyond the reading. Plain data. */
 export interface Detail extends Breakdown {
   readonly calls: readonly Call[];
+  readonly advice: Advice;
 }
 
 /** Runs at each update of a visible panel: it takes time in proportion to the entries, and needs no tokenizer. */
-export function describeThread(thread: Thread, reading: Reading, _settings: Settings): Detail {
-  return { calls: thread.calls, ...breakDown(apportion(thread, reading.tokens), createSizer(thread.model)) };
+export function describeThread(thread: Thread, reading: Reading, settings: Settings): Detail {
+  return {
+    calls: thread.calls,
+    advice: advise(thread, reading, settings),
+    ...breakDown(apportion(thread, reading.tokens), createSizer(thread.model)),
+  };
 }

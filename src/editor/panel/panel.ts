@@ -29,6 +29,7 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
     if (!isVisible()) return;
     const frame = {
       choices: inFamilyOrder(sessions.all).map(choiceOf),
+      canTrim: canTrim(feed.shown.session),
       pickedKey: sessions.picked?.key,
       settingProblems: configuration.problems,
     };
@@ -65,6 +66,7 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
 
   const dist = vscode.Uri.joinPath(context.extensionUri, 'dist');
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
+  view.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media/icon.png');
   webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
   webview.html = pageHtml({ script: asset('panel.js'), style: asset('panel.css') });
   update();
@@ -73,4 +75,8 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
 function choiceOf(session: Session): Choice {
   const who = session.parentId === undefined ? session.agentName : '\u2003↳ Sub-agent';
   return { key: session.key, label: `${who} · ${sessionTitle(session)} · ${shortPressure(session.reading)}` };
+}
+
+function canTrim(session: Session | undefined): boolean {
+  return session !== undefined && session.parentId === undefined && ['claude-code', 'codex'].includes(session.agent);
 }

@@ -14,6 +14,7 @@ export interface PanelState {
   /** Absent while the panel follows the session that the user last wrote to. */
   readonly pickedKey?: string;
   readonly session?: Session;
+  readonly canTrim: boolean;
   /** Always that of `session`. Absent until it has been read. */
   readonly detail?: Detail;
   /** Why there is no current detail. */
