@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { causeOf } from '../../errors';
+import type { CopilotFolders } from '../../monitor/chat-activity';
+import type { App } from '../app';
+import type { FocusedChat } from './focused-chat';
+
+const COPILOT_FOLDER = 'GitHub.copilot-chat';
+
+/** An export keeps the window busy, so the pause after it grows with what it cost. */
+const PAUSE = { leastMs: 500, timesCost: 8, mostMs: 15_000 };
+/** Nothing is written when a turn ends, so a running turn is looked at again, ever more rarely. */
+const LOOK_AGAIN = { firstMs: 250, growth: 2, lastMs: 64_000 };
+
+/** Keeps the focused chat's session current while Copilot works, between VS Code's saves or without them. */
+export async function followChats({ context, monitor, log }: App, focused: FocusedChat): Promise<void> {
+  const folders: CopilotFolders = {
+    transcripts: context.storageUri && path.join(context.storageUri.fsPath, '..', COPILOT_FOLDER, 'transcripts'),
+    logs: path.join(context.logUri.fsPath, '..', COPILOT_FOLDER),
+  };
+  let stopped = false;
+  context.subscriptions.push({
+    dispose: () => {
+      stopped = true;
+    },
+  });
+
+  const logged = new Set<string>();
+  let lookAgainMs: number | undefined;
+  while (!stopped) {
+    // The wait fails when the worker is replaced, and goes on with the new one.
+    const active = await monitor.jobs.awaitChatActivity(folders, lookAgainMs).catch(() => undefined);
+    const startedAt = performance.now();
+    if (active !== undefined) {
+      const nextMs = active ? LOOK_AGAIN.firstMs : (lookAgainMs ?? LOOK_AGAIN.firstMs) * LOOK_AGAIN.growth;
+      const chat = await focused.read().catch((error: unknown) => {
+        const cause = causeOf(error).replace(/manometer-chat-\w+/g, '…');
+        if (!logged.has(cause)) log.warn(`Cannot export the chat, so its reading waits for a save: ${cause}`);
+        logged.add(cause);
+      });
+      lookAgainMs = chat?.running && nextMs <= LOOK_AGAIN.lastMs ? nextMs : undefined;
+    }
+    const costMs = performance.now() - startedAt;
+    await delay(Math.min(Math.max(costMs * PAUSE.timesCost, PAUSE.leastMs), PAUSE.mostMs));
+  }
+}
