@@ -199,6 +199,8 @@ export async function startModelServer(wires: Wire[], script: Script = () => ({ 
       response.destroy();
     });
   });
+  // As a proxy it refuses every tunnel. Left without an answer, Copilot would wait for minutes.
+  server.on('connect', (_, socket) => socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const model: ModelServer = {

@@ -14,16 +14,16 @@ const server = await startCodeServer({
 });
 const { browser, page } = await openBrowser(server);
 
+const errors = [];
 process.exitCode = 1;
 
 async function finish(status) {
   process.exitCode = status;
+  if (status !== 0) console.error(errors.join('\n'));
   await browser.close();
 }
 
-await page.exposeFunction('codeAutomationLog', (type, args) => {
-  if (type === 'error') console.error(...args);
-});
+page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
 await page.exposeFunction('codeAutomationExit', finish);
 browser.on('disconnected', () => server.stop().then(() => process.exit()));
 setTimeout(finish, GIVE_UP_MS, 2);
