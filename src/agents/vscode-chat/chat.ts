@@ -38,6 +38,11 @@ const MODEL_STATES = new Map<unknown, Turn['state']>([
   [3, 'failed'],
 ]);
 
+/** Zero where the turn reported none. */
+export function promptTokensOf(turn: Turn): number {
+  return turn.promptTokens ?? turn.result?.promptTokens ?? 0;
+}
+
 export function isChat(value: unknown): boolean {
   const { requests, responderUsername, sessionId, initialLocation } = fields(value);
   return Array.isArray(requests) && (responderUsername ?? initialLocation ?? sessionId) !== undefined;

@@ -1,7 +1,7 @@
 import type { Agent } from '../agent';
 import { fields } from '../narrow';
 import { isChat } from './chat';
-import { createChatReader } from './reader';
+import { ChatReader } from './reader';
 import { chatRoots } from './roots';
 
 export const vscodeChat: Agent = {
@@ -9,7 +9,7 @@ export const vscodeChat: Agent = {
   name: 'Copilot',
   typicalOverheadTokens: 18_000,
   recognizes: (row) => isChat(fields(row).kind === 0 ? fields(row).v : row),
-  createReader: createChatReader,
+  createReader: (source) => new ChatReader(source),
   roots: chatRoots,
   losesUsage: true,
 };

@@ -14,6 +14,7 @@ export interface Summary {
   readonly roundId?: string;
   /** Empty for an attempt that failed. */
   readonly text: string;
+  readonly inBackground: boolean;
   /** A summary made in the background is asked for with the whole prompt, and so measures it. */
   readonly promptTokens?: number;
   readonly spentTokens?: number;
@@ -71,10 +72,12 @@ function readRound(round: Fields, toolResults: Fields): Round {
 
 function readSummary(summary: Fields): Summary {
   const usage = fields(summary.usage);
+  const inBackground = summary.source === 'background';
   return {
+    inBackground,
     roundId: text(summary.toolCallRoundId),
     text: text(summary.text) ?? '',
-    promptTokens: summary.source === 'background' ? amount(usage.prompt_tokens) : undefined,
+    promptTokens: inBackground ? amount(usage.prompt_tokens) : undefined,
     spentTokens: amount(usage.total_tokens),
     durationMs: amount(summary.durationMs),
   };

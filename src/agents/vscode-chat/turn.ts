@@ -3,19 +3,22 @@ import { withAfter } from '../../engine/events';
 import type { Compaction, Recorder } from '../../engine/recorder';
 import { createSizer, sumTokens } from '../../engine/sizing';
 import type { Entry } from '../../engine/thread';
-import type { Turn } from './chat';
+import { promptTokensOf, type Turn } from './chat';
 import { isManaged, modelName } from './limits';
 import type { Result, Round, Summary } from './result';
 
 const GLOBAL_CONTEXT = 'context';
+/** A background summary starts a round after the last that it covers, and one more call goes out while it runs. */
+const BACKGROUND_LAG_ROUNDS = 2;
 const COMPACT_COMMAND = /^\s*\/compact(\s|$)/;
 
 function isCompactCommand(turn: Turn): boolean {
   return COMPACT_COMMAND.test(turn.message);
 }
 
-/** `id` names the turn's own entries. Only the last turn of a chat can still be running. */
-export function recordTurn(thread: Recorder, turn: Turn, id: string, isLast: boolean): void {
+/** Only the last turn of a chat can still be running. */
+export function recordTurn(thread: Recorder, turn: Turn, index: number, isLast: boolean): void {
+  const id = turn.id ?? `turn:${index}`;
   const model = modelName(turn.modelId) ?? turn.result?.model;
   if (model) thread.useModel(model);
   if (isCompactCommand(turn)) {
@@ -58,26 +61,33 @@ function recordMessage(thread: Recorder, { message, result }: Turn, id: string):
 
 function recordRounds(thread: Recorder, turn: Turn, { rounds, summaries }: Result, id: string): void {
   // A call that failed or was cancelled leaves an empty round, and no usage.
-  const reporting = rounds.findLast((round) => round.answer.length > 0) ?? rounds.at(-1);
-  const ownIds = new Set(rounds.map((round) => round.id));
-  let pending = summaries.filter(({ roundId }) => !ownIds.has(roundId ?? ''));
+  const reportingIndex = Math.max(
+    0,
+    rounds.findLastIndex((round) => round.answer.length > 0),
+  );
+  const due = summaries.map((summary) => ({ summary, before: firstCallWith(summary, rounds, reportingIndex) }));
   let firstRequestLength = thread.entries.length;
-  const summarize = (at: number | undefined): void => {
-    for (const summary of pending) {
+  const summarize = (index: number, at: number | undefined): void => {
+    for (const { summary } of due.filter(({ before }) => before === index)) {
       recordSummary(thread, summary, id, at);
       if (summary.text) firstRequestLength = thread.entries.length;
     }
   };
-  for (const round of rounds) {
-    summarize(round.at);
+  for (const [index, round] of rounds.entries()) {
+    summarize(index, round.at);
     thread.startCall();
-    if (round === reporting) measureCompaction(thread, turn, firstRequestLength);
+    if (index === reportingIndex) measureCompaction(thread, turn, firstRequestLength);
     for (const entry of round.answer) thread.add(entry);
-    if (round === reporting) report(thread, turn, round);
+    if (index === reportingIndex) report(thread, turn, round);
     for (const entry of round.results) thread.add(entry);
-    pending = summaries.filter(({ roundId }) => roundId === round.id);
   }
-  summarize(rounds.at(-1)?.at);
+  summarize(rounds.length, rounds.at(-1)?.at);
+}
+
+/** The log does not say which call first used a summary. One that covers an earlier turn is taken to open this one. */
+function firstCallWith({ roundId, inBackground }: Summary, rounds: readonly Round[], reportingIndex: number): number {
+  const next = rounds.findIndex((round) => round.id === roundId) + 1;
+  return next > 0 && inBackground ? Math.max(next, Math.min(next + BACKGROUND_LAG_ROUNDS, reportingIndex)) : next;
 }
 
 /** Without rounds, the usage covers tool calls that the log does not show yet. */
@@ -92,10 +102,6 @@ function recordResponse(thread: Recorder, turn: Turn, id: string): void {
   thread.startCall();
   if (!inProgress) thread.add(answer);
   report(thread, turn);
-}
-
-function promptTokensOf(turn: Turn): number {
-  return turn.promptTokens ?? turn.result?.promptTokens ?? 0;
 }
 
 function report(thread: Recorder, turn: Turn, round?: Round): void {
