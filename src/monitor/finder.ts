@@ -21,6 +21,8 @@ export class Finder {
   readonly #watchers = new Map<LogRoot, RootWatcher>();
   readonly #belongs = new Map<string, boolean>();
   readonly #logOfCompanion = new Map<string, FoundLog>();
+  /** Oldest first. */
+  #backlog: FoundLog[] = [];
   #nextSlice: NodeJS.Immediate | undefined;
 
   constructor(place: Place, listener: FinderListener) {
@@ -30,14 +32,14 @@ export class Finder {
       for (const root of agent.roots(place)) {
         const watcher = new RootWatcher(agent, root, {
           onLog: (log) => this.#offer(log, true),
+          onRestart: (logs) => this.#offerOld(logs),
           onOther: (file) => this.#otherChanged(file),
           onProblem: (message) => listener.onProblem(message),
         });
         this.#watchers.set(root, watcher);
       }
     }
-    const old = [...this.#watchers.values()].flatMap((watcher) => watcher.start());
-    this.#offerOld(old.sort(newestFirst).reverse(), MOST_OLD_LOGS);
+    this.#offerOld([...this.#watchers.values()].flatMap((watcher) => watcher.start()));
   }
 
   dispose(): void {
@@ -45,15 +47,22 @@ export class Finder {
     for (const watcher of this.#watchers.values()) watcher.dispose();
   }
 
-  #offerOld(oldestFirst: FoundLog[], wanted: number): void {
+  #offerOld(logs: readonly FoundLog[]): void {
+    clearImmediate(this.#nextSlice);
+    this.#backlog = [...this.#backlog, ...logs].sort(newestFirst).reverse();
+    this.#offerSlice(MOST_OLD_LOGS);
+  }
+
+  #offerSlice(wanted: number): void {
     const until = performance.now() + SLICE_MS;
     let left = wanted;
     while (left > 0 && performance.now() < until) {
-      const log = oldestFirst.pop();
+      const log = this.#backlog.pop();
       if (!log) return;
       if (this.#offer(log, false)) left--;
     }
-    if (left > 0) this.#nextSlice = setImmediate(() => this.#offerOld(oldestFirst, left));
+    if (left > 0) this.#nextSlice = setImmediate(() => this.#offerSlice(left));
+    else this.#backlog = [];
   }
 
   #offer(log: FoundLog, live: boolean): boolean {

@@ -7,6 +7,8 @@ import { type FoundLog, listLogs, modifiedTime } from '../logs/discover';
 export interface RootListener {
   /** A log appeared, changed or went. */
   onLog(log: FoundLog): void;
+  /** The root was made, replaced or removed, and now holds these. */
+  onRestart(logs: FoundLog[]): void;
   /** Any other name in a watched folder changed. */
   onOther(file: string): void;
   onProblem(message: string): void;
@@ -14,6 +16,8 @@ export interface RootListener {
 
 /** Watches are a scarce resource on Linux, and some agents keep a folder for each session. */
 const NEWEST_DIRS_WATCHED = 64;
+/** The nearest folders above the root that exist. They show the root, or the agent's home, coming and going. */
+const ANCESTORS_WATCHED = 2;
 
 /** Reports changes under one root from file system events alone. The root may come and go. */
 export class RootWatcher {
@@ -21,8 +25,7 @@ export class RootWatcher {
   readonly #root: LogRoot;
   readonly #listener: RootListener;
   readonly #watchers = new Map<string, FSWatcher>();
-  /** Waits on the nearest folder that exists while the root does not. */
-  #ancestor: FSWatcher | undefined;
+  readonly #ancestors: FSWatcher[] = [];
 
   constructor(agent: Agent, root: LogRoot, listener: RootListener) {
     this.#agent = agent;
@@ -33,14 +36,9 @@ export class RootWatcher {
   /** Returns the logs that are there already. */
   start(): FoundLog[] {
     this.dispose();
-    let next = this.#root.dir;
-    if (existsSync(next)) return this.#scan([]);
-    while (!existsSync(path.dirname(next)) && path.dirname(next) !== next) next = path.dirname(next);
-    const parent = path.dirname(next);
-    this.#ancestor = this.#watch(parent, () => {
-      if (existsSync(next) || !existsSync(parent)) this.#restart();
-    });
-    return existsSync(next) ? this.start() : [];
+    const missing = this.#watchAncestors();
+    // A folder that was made just before its parent's watch began sends no event.
+    return missing !== undefined && existsSync(missing) ? this.start() : this.#scan([]);
   }
 
   /** Watches a log's folder however old it is, because its session can be resumed. */
@@ -49,13 +47,30 @@ export class RootWatcher {
   }
 
   dispose(): void {
-    this.#ancestor?.close();
-    this.#ancestor = undefined;
+    for (const watcher of this.#ancestors.splice(0)) watcher.close();
     this.#unwatch(this.#root.dir);
   }
 
+  /** Returns the highest folder on the way to the root that does not exist. */
+  #watchAncestors(): string | undefined {
+    let missing: string | undefined;
+    let watched = 0;
+    for (let dir = this.#root.dir; watched < ANCESTORS_WATCHED && dir !== path.dirname(dir); dir = path.dirname(dir)) {
+      const [parent, child] = [path.dirname(dir), path.basename(dir)];
+      if (!existsSync(parent)) {
+        missing = parent;
+        continue;
+      }
+      watched++;
+      const watcher = this.#watch(parent, (name, renamed) => renamed && name === child && this.#restart());
+      if (watcher) this.#ancestors.push(watcher);
+    }
+    return missing;
+  }
+
   #restart(): void {
-    for (const log of this.start()) this.#listener.onLog(log);
+    this.#listener.onOther(this.#root.dir);
+    this.#listener.onRestart(this.start());
   }
 
   #scan(below: readonly string[]): FoundLog[] {
@@ -70,15 +85,17 @@ export class RootWatcher {
 
   /** Whether a new watch began. */
   #watchDir(dir: string): boolean {
-    const watcher = this.#watchers.has(dir) ? undefined : this.#watch(dir, (name) => this.#changed(dir, name));
+    const watcher = this.#watchers.has(dir)
+      ? undefined
+      : this.#watch(dir, (name, renamed) => this.#changed(dir, name, renamed));
     if (watcher) this.#watchers.set(dir, watcher);
     return watcher !== undefined;
   }
 
-  #watch(dir: string, onChange: (name: string) => void): FSWatcher | undefined {
+  #watch(dir: string, onChange: (name: string, renamed: boolean) => void): FSWatcher | undefined {
     try {
-      // Windows reports the removal of a watched folder as an error.
-      return watch(dir, (_, name) => onChange(name ?? '')).on('error', () => onChange(''));
+      // Windows reports the removal of a watched folder as an error. The parent's watch reports it too.
+      return watch(dir, (type, name) => name && onChange(name, type === 'rename')).on('error', () => {});
     } catch (error) {
       if (errorCode(error) !== 'ENOENT')
         this.#listener.onProblem(`Cannot watch ${dir}: ${errorCode(error) ?? causeOf(error)}`);
@@ -94,20 +111,17 @@ export class RootWatcher {
     }
   }
 
-  #changed(dir: string, name: string): void {
+  #changed(dir: string, name: string, renamed: boolean): void {
     const file = path.join(dir, name);
     const relative = path.relative(this.#root.dir, file).split(path.sep);
-    if (name && this.#root.isLog(relative)) {
+    if (this.#root.isLog(relative)) {
       this.#listener.onLog({ file, modifiedAt: modifiedTime(file), agent: this.#agent, root: this.#root });
       return;
     }
     this.#listener.onOther(file);
+    if (!this.#root.enters(relative)) return;
     // A watch does not outlive its folder, even when another of the same name takes its place.
-    if (dir === this.#root.dir && (name === '' || name === path.basename(dir))) {
-      this.#restart();
-    } else if (name && this.#root.enters(relative)) {
-      this.#unwatch(file);
-      for (const log of this.#scan(relative)) this.#listener.onLog(log);
-    }
+    if (renamed) this.#unwatch(file);
+    if (!this.#watchers.has(file)) for (const log of this.#scan(relative)) this.#listener.onLog(log);
   }
 }

@@ -51,8 +51,8 @@ export function claudeSession({ home, cwd, id = randomUUID(), model = 'claude-op
       const call = reply(promptTokens, { type: 'tool_use', id: callId, name: 'Bash', input: { command: 'make' } });
       append(call, user([{ type: 'tool_result', tool_use_id: callId, content: output }]));
     },
-    compact(preTokens) {
-      const compactMetadata = { trigger: 'auto', preTokens };
+    compact(preTokens, trigger = 'auto') {
+      const compactMetadata = { trigger, preTokens };
       const boundary = row('system', { subtype: 'compact_boundary', parentUuid: null, compactMetadata });
       append(boundary, { ...user('The work so far.'), isCompactSummary: true });
     },
