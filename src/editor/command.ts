@@ -12,11 +12,15 @@ export function registerCommand(app: App, name: string, run: (argument: unknown)
       return await run(argument);
     } catch (error) {
       app.log.error(`The command ${name} failed.`);
-      void vscode.window.showErrorMessage(`Manometer: ${plainNotice(causeOf(error))}`);
+      showFailure(error);
       return undefined;
     }
   };
   app.context.subscriptions.push(vscode.commands.registerCommand(`manometer.${name}`, guarded));
+}
+
+export function showFailure(error: unknown): void {
+  void vscode.window.showErrorMessage(`Manometer: ${plainNotice(causeOf(error))}`);
 }
 
 /** The session that a command's `{ key }` argument names, or else the one shown. */

@@ -16,7 +16,7 @@ export function registerSessionPicker(app: App): void {
     const follow: SessionItem = {
       key: undefined,
       label: '$(sync) Follow the session I last wrote to',
-      description: sessions.picked ? undefined : 'current',
+      description: sessions.picked ? undefined : '(current)',
     };
     const now = Date.now();
     const items = inFamilyOrder(sessions.all).map((session) => itemOf(session, session === sessions.picked, now));

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { ModelLimits } from './budget';
+import { modelKey } from './model-key';
 
 /** The user's settings that move a figure. */
 export interface Settings {
@@ -63,6 +64,10 @@ export function parseSettings(read: (name: string) => unknown): ParsedSettings {
   return { settings, problems };
 }
 
+/** An entry counts for every spelling of its model's id, and the exact one wins. */
 export function userLimits({ models }: Settings, model: string | undefined): ModelLimits | undefined {
-  return model !== undefined && Object.hasOwn(models, model) ? models[model] : models['*'];
+  const ids = Object.keys(models);
+  const id =
+    ids.find((id) => id === model) ?? ids.find((id) => model !== undefined && modelKey(id) === modelKey(model));
+  return models[id ?? '*'];
 }

@@ -19,3 +19,9 @@ export function describeLog(file: string, log: Log, settings: Settings, countTex
     reading: takeReading(log.thread, { settings, rules: log.rules, countText }),
   };
 }
+
+/** The log's own session, and then those of the sub-agents that write into it. */
+export function withSubagents(log: Log): Log[] {
+  const { agent, modifiedAt, subagents = [] } = log;
+  return [log, ...subagents.map((state) => ({ ...state, agent, modifiedAt }))];
+}

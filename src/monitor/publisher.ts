@@ -7,7 +7,7 @@ const MOST_REPORTS_LOGGED = 20;
 /** Tells the editor what changed. Where several origins hold one session, the one written last stands for it. */
 export class Publisher {
   readonly #events: MonitorEvents;
-  readonly #byOrigin = new Map<string, Session>();
+  readonly #byOrigin = new Map<string, readonly Session[]>();
   readonly #lastLogged = new Map<string, number>();
   readonly #warned = new Set<string>();
   #sent = new Map<string, Session>();
@@ -31,20 +31,19 @@ export class Publisher {
   }
 
   hasProblem(origin: string): boolean {
-    return this.#byOrigin.get(origin)?.problem !== undefined;
+    return this.#byOrigin.get(origin)?.[0]?.problem !== undefined;
   }
 
-  put(origin: string, session: Session, calls: readonly Call[]): void {
-    this.#byOrigin.set(origin, session);
-    this.#logReports(session, calls);
+  put(origin: string, sessions: readonly Session[]): void {
+    this.#byOrigin.set(origin, sessions);
     this.#sendSoon();
   }
 
   /** Keeps the last good reading, and marks it. A file that never read is usually one that was only just made. */
   fail(origin: string, cause: string): void {
-    const session = this.#byOrigin.get(origin);
+    const marked = this.#byOrigin.get(origin)?.map((session) => ({ ...session, problem: cause }));
     this.warn(`${origin}: ${cause}`);
-    if (session) this.put(origin, { ...session, problem: cause }, []);
+    if (marked) this.put(origin, marked);
   }
 
   remove(origin: string): void {
@@ -57,20 +56,7 @@ export class Publisher {
     this.#warned.add(message);
   }
 
-  dispose(): void {
-    clearImmediate(this.#sending);
-  }
-
-  #newest(): Map<string, { origin: string; session: Session }> {
-    const newest = new Map<string, { origin: string; session: Session }>();
-    for (const [origin, session] of this.#byOrigin) {
-      if (session.updatedAt >= (newest.get(session.key)?.session.updatedAt ?? 0))
-        newest.set(session.key, { origin, session });
-    }
-    return newest;
-  }
-
-  #logReports({ key, reading }: Session, calls: readonly Call[]): void {
+  logReports({ key, reading }: Session, calls: readonly Call[]): void {
     const last = calls.at(-1);
     if (!last) return;
     const logged = this.#lastLogged.get(key) ?? last.index - 1;
@@ -78,6 +64,20 @@ export class Publisher {
       this.#events.log('info', `${key}: call ${index + 1} reported ${promptTokens} prompt tokens (${reading.model})`);
     }
     this.#lastLogged.set(key, last.index);
+  }
+
+  dispose(): void {
+    clearImmediate(this.#sending);
+  }
+
+  #newest(): Map<string, { origin: string; session: Session }> {
+    const newest = new Map<string, { origin: string; session: Session }>();
+    for (const [origin, sessions] of this.#byOrigin)
+      for (const session of sessions) {
+        if (session.updatedAt >= (newest.get(session.key)?.session.updatedAt ?? 0))
+          newest.set(session.key, { origin, session });
+      }
+    return newest;
   }
 
   #sendSoon(): void {

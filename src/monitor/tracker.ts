@@ -1,7 +1,7 @@
 import type { Session } from '../engine/session';
 import type { Settings } from '../engine/settings';
 import { causeOf, errorCode } from '../errors';
-import { describeLog } from '../logs/describe';
+import { describeLog, withSubagents } from '../logs/describe';
 import type { Log } from '../logs/log-file';
 import { AnchorKeeper } from './anchor-keeper';
 import { Finder } from './finder';
@@ -54,7 +54,8 @@ export class Tracker {
   /** The freshest state of a session. */
   logOf(key: string, purpose: 'follow' | 'detail' = 'follow'): Log | undefined {
     const origin = this.#publisher.originOf(key);
-    return origin === undefined ? undefined : this.#read(origin, purpose);
+    const logs = origin === undefined ? [] : withSubagents(this.#read(origin, purpose));
+    return logs.find((log) => log.facts.id === this.sessionOf(key)?.id) ?? logs[0];
   }
 
   sessionOf(key: string): Session | undefined {
@@ -103,11 +104,15 @@ export class Tracker {
 
   #refresh(origin: string, purpose: 'once' | 'follow'): void {
     try {
-      const log = this.#read(origin, purpose);
-      const session = this.#describe(origin, log);
-      this.#publisher.put(origin, session, purpose === 'follow' ? log.thread.calls : []);
-      if (this.#publisher.originOf(session.key) !== session.key && this.#snapshots.delete(session.key)) {
-        this.#publisher.remove(session.key);
+      const sessions = withSubagents(this.#read(origin, purpose)).map((log) => {
+        const session = this.#describe(origin, log);
+        if (purpose === 'follow') this.#publisher.logReports(session, log.thread.calls);
+        return session;
+      });
+      this.#publisher.put(origin, sessions);
+      for (const { key } of sessions) {
+        const isOvertaken = this.#publisher.originOf(key) !== key;
+        if (isOvertaken && this.#snapshots.delete(key)) this.#publisher.remove(key);
       }
     } catch (error) {
       this.#logs.close(origin);

@@ -12,9 +12,11 @@ const FORMAT: StoredFormat<{ logs: string[]; tiedAt: number }> = {
 /** A new session's log can be written well after its first request. */
 const GRACE_MS = 10 * 60_000;
 
-/** Marks a folder to be deleted once none of these files exists. */
-export function tieToLogs(dir: string, logs: readonly string[]): Promise<void> {
-  return writeStored(path.join(dir, FILE), FORMAT, { logs: [...logs], tiedAt: Date.now() });
+/** Marks a folder to be deleted once none of these files exists, nor any that it was tied to before. */
+export async function tieToLogs(dir: string, logs: readonly string[]): Promise<void> {
+  const file = path.join(dir, FILE);
+  const earlier = (await readStored(file, FORMAT))?.logs ?? [];
+  await writeStored(file, FORMAT, { logs: [...new Set([...earlier, ...logs])], tiedAt: Date.now() });
 }
 
 /**

@@ -46,15 +46,15 @@ export function claudeSession({ home, cwd, id = randomUUID(), model = 'claude-op
     turn(promptTokens, prompt = 'Go on') {
       append(user(prompt), reply(promptTokens, { type: 'text', text: 'Done.' }));
     },
-    round(promptTokens, output = 'ok') {
+    round(promptTokens, output = 'ok', name = 'Bash', input = { command: 'make' }) {
       const callId = `toolu_${last}`;
-      const call = reply(promptTokens, { type: 'tool_use', id: callId, name: 'Bash', input: { command: 'make' } });
+      const call = reply(promptTokens, { type: 'tool_use', id: callId, name, input });
       append(call, user([{ type: 'tool_result', tool_use_id: callId, content: output }]));
     },
-    compact(preTokens, trigger = 'auto') {
+    compact(preTokens, summary = 'The work so far.', trigger = 'auto') {
       const compactMetadata = { trigger, preTokens };
       const boundary = row('system', { subtype: 'compact_boundary', parentUuid: null, compactMetadata });
-      append(boundary, { ...user('The work so far.'), isCompactSummary: true });
+      append(boundary, { ...user(summary), isCompactSummary: true });
     },
   };
 }

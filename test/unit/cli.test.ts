@@ -10,7 +10,7 @@ function compacted() {
   const session = claudeSession({ home, cwd: home });
   session.turn(20_000, 'Fix the \u001b[31mbuild\u001b]0;title\u0007');
   session.turn(100_000);
-  session.compact(100_000, 'manual');
+  session.compact(100_000, 'A summary.', 'manual');
   session.turn(25_000);
   return { home, ...session };
 }
