@@ -11,7 +11,7 @@ interface AgentExtension {
   open(session: string): Thenable<unknown>;
 }
 
-/** Neither maker documents these commands, so a terminal takes over when one fails. */
+/** No maker documents these commands, so a terminal takes over when one fails. */
 const EXTENSIONS: Readonly<Record<string, AgentExtension>> = {
   'claude-code': {
     id: 'anthropic.claude-code',
@@ -28,6 +28,8 @@ const EXTENSIONS: Readonly<Record<string, AgentExtension>> = {
         { preview: false },
       ),
   },
+  // Cline can only show the task that it has open.
+  cline: { id: 'saoudrizwan.claude-dev', open: () => vscode.commands.executeCommand('cline.focusChatInput') },
 };
 
 /** Opens a session in the agent's editor tab where its extension is installed, else in a terminal that resumes it. */

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import * as v from 'valibot';
+import type { Session } from '../engine/session';
 import { sessionDir } from './session-dir';
 import { readStored, type StoredFormat, writeStored } from './stored-file';
+import { tieToLogs } from './sweep';
 
 const FORMAT: StoredFormat<readonly string[]> = { version: 1, schema: v.array(v.string()) };
 
@@ -16,4 +18,15 @@ export async function loadPins(globalStorage: string, key: string): Promise<read
 
 export function savePins(globalStorage: string, key: string, pins: readonly string[]): Promise<void> {
   return writeStored(pinsFile(globalStorage, key), FORMAT, pins);
+}
+
+/** Changes the pins as they are on disk now, and has them deleted with the session's log. */
+export async function updatePins(
+  globalStorage: string,
+  { key, file }: Pick<Session, 'key' | 'file'>,
+  change: (pins: readonly string[]) => readonly string[],
+): Promise<void> {
+  const pins = change(await loadPins(globalStorage, key)).filter((pin) => pin.trim() !== '');
+  if (file !== undefined) await tieToLogs(sessionDir(globalStorage, key), [file]);
+  await savePins(globalStorage, key, [...new Set(pins)]);
 }

@@ -1,0 +1,117 @@
+import * as vscode from 'vscode';
+import { type CompactionEvent, savedPercent } from '../../engine/events';
+import { shortTokens } from '../../engine/format';
+import { type Session, sessionKey } from '../../engine/session';
+import { causeOf } from '../../errors';
+import { loadPins, updatePins } from '../../store/pins';
+import { planHandOver, takesFocus } from '../../summarize/hand-over';
+import { PROGRAMS } from '../../summarize/programs';
+import { type EventsOf, expectSummary, summarize } from '../../summarize/summarize';
+import { type Headless, type LoggedSession, SessionOpenError, type Summarizer } from '../../summarize/summarizer';
+import type { App } from '../app';
+import { executableOf, openInAgent, workingFolder } from '../open-in-agent';
+import { plainNotice } from '../plain-text';
+import { reveal } from './reveal';
+
+export interface Target {
+  readonly app: App;
+  readonly session: Session & LoggedSession;
+  readonly summarizer: Summarizer;
+}
+
+const TIMEOUT_SETTING = 'manometer.summarizeTimeoutSeconds';
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export async function summarizeHeadless(
+  target: Target,
+  headless: Headless,
+  focus: string,
+  fork: boolean,
+): Promise<void> {
+  const { app, session } = target;
+  const program = PROGRAMS[session.agent];
+  if (!program) throw new Error('This agent cannot be started from here.');
+  try {
+    const executable = await executableOf(program).catch(async (error: unknown) => {
+      // The hand-over needs no executable, and those who use the agent's extension often have none.
+      throw !fork && (await headless.holderOf(session)) ? new SessionOpenError() : error;
+    });
+    const done = await waiting(app, `${program.name} is summarizing ${fork ? 'a copy' : 'the session'}`, (signal) => {
+      const launch = { executable, cwd: workingFolder(session), env: process.env, signal };
+      return summarize(headless, { session, focus, fork, launch, eventsOf: eventsOf(target) });
+    });
+    if (!done) return;
+    const compacted = app.sessions.get(sessionKey(session.agent, done.id)) ?? session;
+    if (fork) {
+      const pins = await loadPins(app.globalStorage, session.key);
+      if (pins.length > 0) await updatePins(app.globalStorage, compacted, () => pins);
+    }
+    const open = { title: fork ? 'Open the Copy' : 'Open Session', run: () => openInAgent(compacted) };
+    report(app, compacted, done.event, fork ? 'A copy is summarized' : 'Summarized', open);
+  } catch (error) {
+    if (!(error instanceof SessionOpenError)) throw error;
+    await handOver(target, focus);
+  }
+}
+
+/** Never types: by the time that keys arrive, a terminal may hold a shell, or the agent a question. */
+export async function handOver(target: Target, focus: string): Promise<void> {
+  const { app, session, summarizer } = target;
+  const nextSummary = expectSummary(eventsOf(target), session.id);
+  const holder = await summarizer.headless?.holderOf(session);
+  const { clipboard, steps } = planHandOver(summarizer, holder, focus);
+  await vscode.env.clipboard.writeText(clipboard);
+  const place = await reveal(session, summarizer, holder);
+  const event = await waiting(app, `In ${place}, ${steps}`, nextSummary);
+  if (!event) return;
+  if (event.outcome !== 'done') throw new Error(`The agent did not compact: ${event.reason ?? event.outcome}`);
+
+  const pins = takesFocus(summarizer, holder) ? [] : await loadPins(app.globalStorage, session.key);
+  const copyPins = { title: 'Copy Pins', run: () => vscode.env.clipboard.writeText(pins.join('\n')) };
+  if (pins.length > 0) report(app, session, event, 'Summarized without your pins', copyPins);
+  else report(app, session, event, 'Summarized');
+}
+
+function eventsOf({ app, session }: Target): EventsOf {
+  return (id) => app.sessions.get(sessionKey(session.agent, id))?.reading.events ?? [];
+}
+
+/** Shows progress. The signal aborts at the time-out, on Cancel and when the window closes. Undefined if cancelled. */
+async function waiting<T>(app: App, title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
+  const configured = Number(vscode.workspace.getConfiguration().get(TIMEOUT_SETTING));
+  const seconds =
+    configured > 0 ? configured : Number(vscode.workspace.getConfiguration().inspect(TIMEOUT_SETTING)?.defaultValue);
+  const stop = new AbortController();
+  const late = new Error(`No summary appeared within ${seconds} s. The limit is ${TIMEOUT_SETTING}.`);
+  const timer = setTimeout(() => stop.abort(late), Math.min(seconds * 1000, LONGEST_TIMER_MS));
+  app.context.subscriptions.push({ dispose: () => stop.abort() });
+  try {
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    return await vscode.window.withProgress(options, (_progress, token) => {
+      token.onCancellationRequested(() => stop.abort());
+      return work(stop.signal);
+    });
+  } catch (error) {
+    if (stop.signal.aborted && error === stop.signal.reason && error !== late) return undefined;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+interface Action extends vscode.MessageItem {
+  run(): Thenable<unknown>;
+}
+
+function report(app: App, { key }: Session, event: CompactionEvent, what: string, ...actions: Action[]): void {
+  const after = `${event.measured ? '' : '~'}${shortTokens(event.after)}`;
+  const forgotten: Action = {
+    title: 'What Was Forgotten',
+    run: () => vscode.commands.executeCommand('manometer.showForgotten', { key, eventId: event.id }),
+  };
+  const message = `${what}: ${shortTokens(event.before)} → ${after}, ${savedPercent(event)}% saved.`;
+  app.log.info(`${key}: ${message}`);
+  Promise.resolve(vscode.window.showInformationMessage(message, ...actions, forgotten))
+    .then((action) => action?.run())
+    .catch((error: unknown) => vscode.window.showErrorMessage(`Manometer: ${plainNotice(causeOf(error))}`));
+}
