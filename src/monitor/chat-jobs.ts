@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { type Fields, fields, list, parseJson } from '../agents/narrow';
 import { vscodeChat } from '../agents/vscode-chat';
 import { modelName } from '../agents/vscode-chat/limits';
-import { Recorder } from '../engine/recorder';
+import { type ForgottenItem, listForgotten } from '../engine/forgotten';
+import { type Observer, Recorder } from '../engine/recorder';
 import { type Session, sessionKey } from '../engine/session';
 import type { Log } from '../logs/log-file';
 import { ChatActivity, type CopilotFolders } from './chat-activity';
@@ -35,10 +36,18 @@ export function chatJobs(tracker: Tracker): ChatJobs {
   let watching = false;
 
   function read(file: string, chat: Fields): Log {
-    const createRecorder = (): Recorder => new Recorder(vscodeChat.typicalOverheadTokens);
+    const losses = new Map<string, () => readonly ForgottenItem[]>();
+    const onCompaction: Observer['onCompaction'] = ({ id }, before, after) => {
+      // The recorder goes on adding to these arrays.
+      const [was, is] = [[...before], [...after]];
+      losses.set(id, () => listForgotten(was, is));
+    };
+    const createRecorder = (): Recorder => new Recorder(vscodeChat.typicalOverheadTokens, { onCompaction });
     const reader = vscodeChat.createReader({ file, place: tracker.config.place, createRecorder });
     reader.push(chat);
-    return { ...reader.state(), agent: vscodeChat, modifiedAt: Date.now() };
+    const forgotten = (eventId: string): readonly ForgottenItem[] => losses.get(eventId)?.() ?? [];
+    const log = { ...reader.state(), agent: vscodeChat, modifiedAt: Date.now(), forgotten };
+    return log;
   }
 
   return {

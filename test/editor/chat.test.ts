@@ -66,7 +66,7 @@ describe('a Copilot chat', () => {
 
     await editor.statusItem.click();
     const panel = await editor.webview();
-    await eventually(() => panel.locator('body').innerText()).toMatch(
+    await eventually(() => panel.locator('#events .event').first().innerText()).toMatch(
       new RegExp(`${saved}% saved|saved ${saved}%`, 'i'),
     );
     await editor.screenshot('chat-compacted');

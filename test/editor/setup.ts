@@ -14,8 +14,8 @@ declare module 'vitest' {
 }
 
 export default async function setup(project: TestProject) {
-  // Only the extension-host suite runs on Windows, and it needs no more than the build.
-  if (process.platform === 'win32') {
+  // The extension-host suite on desktop VS Code needs no more than the build, and is all that runs on Windows.
+  if (process.platform === 'win32' || process.env.MANOMETER_DESKTOP_ONLY) {
     await packageExtension();
     return;
   }

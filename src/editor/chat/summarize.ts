@@ -69,7 +69,7 @@ async function bringToFocus({ id }: Session, focused: FocusedChat): Promise<Expo
     if (chat?.sessionId === id) return chat;
     // A first turn names its session only when it ends.
     if (tried > 0 && chat?.running && !chat.sessionId) return chat;
-    if (tried === 0) await vscode.commands.executeCommand('vscode.open', sessionUri(id));
+    if (tried === 0) await vscode.commands.executeCommand('vscode.open', sessionUri(id), { preview: false });
     else await delay(OPENING.pauseMs);
   }
   throw new Error('This chat could not be opened. Open it yourself, and send /compact.');

@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
+import { EXTENSION_ID } from '../../../scripts/lib/vsix.mjs';
 import type { ModelServer } from '../../model/server';
 import type { Driver, HostFunction } from './driver';
 import type { Sandbox } from './sandbox';
@@ -99,9 +100,11 @@ export class Editor extends Workbench {
   }
 
   async manometerReady() {
-    await this.evaluate(async (vscode) => {
-      await vscode.extensions.getExtension('manometer.manometer')?.activate();
-    });
+    await this.evaluate(async (vscode, id) => {
+      const manometer = vscode.extensions.getExtension(id);
+      if (!manometer) throw new Error(`${id} is not installed.`);
+      await manometer.activate();
+    }, EXTENSION_ID);
   }
 
   /** The files called `name` that VS Code or an extension has stored, in path order. */

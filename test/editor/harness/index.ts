@@ -16,11 +16,12 @@
  * `Editor` (editor.ts) has commands, chat, settings and the log; `Workbench` (workbench.ts) has what a person sees.
  * A failed test prints Manometer's log and leaves a screenshot.
  */
-import { cp, rm } from 'node:fs/promises';
+import { cp, rm, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, inject } from 'vitest';
 import { startCodeServer } from '../../../scripts/lib/code-server.mjs';
+import { modernNode } from '../../../scripts/lib/node.mjs';
 import { chatCompletions } from '../../model/chat-completions';
 import { type ModelServer, startModelServer, type Wire } from '../../model/server';
 import { openBrowser } from './browser.mjs';
@@ -102,6 +103,7 @@ async function launch(options: EditorOptions, defer: (stop: () => unknown) => vo
   const socket = join(sandbox.root, 'driver.sock');
   const driver = new Driver(socket);
 
+  await symlink(await modernNode(), join(sandbox.bin, 'node'));
   await writeFiles(sandbox.workspace, options.files ?? {});
   await installExtensions(sandbox, options.extensions ?? []);
   if (copilot) await offerModels(sandbox, model, models);

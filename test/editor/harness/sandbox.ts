@@ -1,7 +1,6 @@
-import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { modernNode } from '../../../scripts/lib/node.mjs';
 
 const QUIET_SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -36,14 +35,13 @@ export async function writeFiles(folder: string, files: Record<string, string>) 
 
 export type Sandbox = Awaited<ReturnType<typeof createSandbox>>;
 
-/** Throwaway folders and an environment that shows the editor nothing of this machine: only `node` is on its PATH. */
+/** Throwaway folders and an environment that shows the editor nothing of this machine: its PATH is `bin` alone. */
 export async function createSandbox(settings: Record<string, unknown> = {}) {
   const root = await realpath(await mkdtemp(join(TEMP, 'manometer-')));
   const [home, workspace, profile, bin, temp] = ['home', 'workspace', 'profile', 'bin', 'tmp'].map((name) =>
     join(root, name),
   );
   await Promise.all([home, workspace, bin, temp].map((folder) => mkdir(folder)));
-  if (process.platform !== 'win32') await symlink(await modernNode(), join(bin, 'node'));
   const user = join(profile, 'data/User');
   await writeFiles(user, { 'settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }) });
   return {

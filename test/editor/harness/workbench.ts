@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Frame, Page } from 'playwright-core';
 import { expect, vi } from 'vitest';
-import { CHECKOUT } from '../../../scripts/lib/vsix.mjs';
+import { CHECKOUT, EXTENSION_ID } from '../../../scripts/lib/vsix.mjs';
 import { PATIENCE_MS } from './browser.mjs';
 
 const PATIENT = { timeout: PATIENCE_MS, interval: 100 };
@@ -19,7 +19,7 @@ export class Workbench {
   constructor(readonly page: Page) {}
 
   get statusItem() {
-    return this.page.locator('.statusbar-item[id^="manometer.manometer"]');
+    return this.page.locator(`.statusbar-item[id^="${EXTENSION_ID}"]`);
   }
 
   async statusText() {

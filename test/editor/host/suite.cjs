@@ -2,10 +2,11 @@
 const assert = require('node:assert/strict');
 const { setTimeout: delay } = require('node:timers/promises');
 const vscode = require('vscode');
+const { publisher, name } = require('../../../package.json');
 
 const PATIENCE_MS = 30_000;
 
-const manometer = vscode.extensions.getExtension('manometer.manometer');
+const manometer = vscode.extensions.getExtension(`${publisher}.${name}`);
 const { contributes, enabledApiProposals } = manometer.packageJSON;
 
 const tests = {
@@ -26,10 +27,10 @@ const tests = {
   },
 
   async 'every contributed tool answers outside a chat'() {
-    for (const { name, inputSchema } of contributes.languageModelTools) {
+    for (const { name: tool, inputSchema } of contributes.languageModelTools) {
       const input = Object.fromEntries((inputSchema.required ?? []).map((key) => [key, 'unknown']));
-      const { content } = await vscode.lm.invokeTool(name, { input });
-      assert.match(content[0].value, /\w/, name);
+      const { content } = await vscode.lm.invokeTool(tool, { input });
+      assert.match(content[0].value, /\w/, tool);
     }
   },
 
