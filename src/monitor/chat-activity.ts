@@ -30,7 +30,12 @@ export class ChatActivity {
       new RootWatcher(
         vscodeChat,
         { dir, enters: () => false, isLog: ([name = '']) => name.endsWith(extension) },
-        { onLog: ({ file, modifiedAt }) => modifiedAt > 0 && onChange(file), onOther: () => {}, onProblem },
+        {
+          onLog: ({ file, modifiedAt }) => modifiedAt > 0 && onChange(file),
+          onOther: () => {},
+          onRestart: () => {},
+          onProblem,
+        },
       ).start();
     if (transcripts) start(transcripts, '.jsonl', (file) => this.#transcriptChanged(file));
     for (const { file } of start(logs, '.log', (log) => this.#logChanged(log)))
