@@ -1,0 +1,29 @@
+import { apportion } from '../engine/apportion';
+import { estimateNext } from '../engine/estimate';
+import { type CountText, createSizer, type SizeEntry, sumTokens } from '../engine/sizing';
+import type { Context } from '../engine/thread';
+
+export interface Measured {
+  /** The size of the next request. */
+  readonly tokens: number;
+  /** Gives an entry of the thread its share of that, and counts any other, such as a stub. */
+  readonly size: SizeEntry;
+}
+
+/** Results in this range are long enough to outweigh their framing, and short enough to count at once. */
+const SAMPLE = { results: 16, leastCharacters: 1000, mostCharacters: 12_000 };
+const SCALE = { least: 0.5, most: 2 };
+
+/** What is freed is most of the request, so its size comes from the anchors: an estimate's error would swamp the rest. */
+export function measure(context: Context, countText: CountText): Measured {
+  const { tokens } = estimateNext(context, countText);
+  const shares = new Map(apportion(context, tokens).entries.map((sized) => [sized.entry, sized.tokens]));
+  const count = createSizer(context.model, countText);
+  const sample = context.entries
+    .filter(({ kind, text }) => kind === 'result' && text.length > SAMPLE.leastCharacters)
+    .filter(({ text }) => text.length < SAMPLE.mostCharacters)
+    .slice(-SAMPLE.results);
+  const ratio = sumTokens(sample, (entry) => shares.get(entry) ?? 0) / sumTokens(sample, count);
+  const scale = ratio >= SCALE.least && ratio <= SCALE.most ? ratio : 1;
+  return { tokens, size: (entry) => shares.get(entry) ?? Math.round(scale * count(entry)) };
+}
