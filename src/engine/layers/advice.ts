@@ -4,7 +4,7 @@ import { createSizer, sumTokens } from '../sizing';
 import type { Context } from '../thread';
 import { planEviction } from './evict';
 import { roomOf, signsThinking } from './room';
-import { roundStarts, tailStart } from './rounds';
+import { protectedTail, roundStarts } from './rounds';
 
 /** What each layer would take off the next request of a watched thread, in tokens. Zero where there is nothing to gain. */
 export interface Advice {
@@ -24,7 +24,7 @@ export function advise(
   const room = roomOf(budget?.inputLimit ?? Number.POSITIVE_INFINITY, overheadTokens);
   const signedThinking = signsThinking(model);
   const rules = { size, tailTokens: room.tail, protectedTools, signedThinking, pointer: () => TYPICAL_POINTER };
-  const tail = tailStart(entries, keepRecentTokens ?? room.tail, size);
+  const tail = protectedTail(entries, keepRecentTokens ?? room.tail, size).start;
   const cut = roundStarts(entries).findLast((start) => start <= tail) ?? 0;
   const summarized = entries.filter(({ kind }, index) =>
     index < cut ? kind !== 'user' && kind !== 'system' : signedThinking && kind === 'thinking',

@@ -1,5 +1,6 @@
+import type { Entry } from '../thread';
 import type { Draft, Edit } from './draft';
-import { keeping, planEviction } from './evict';
+import { type EvictionItem, keeping, planEviction } from './evict';
 import { halfway } from './room';
 
 export interface Batch extends Edit {
@@ -16,6 +17,8 @@ export function planBatch(draft: Draft, rung?: number): Batch {
       tailTokens: room.tail,
       protectedTools: inputs.settings.protectedTools,
       signedThinking: draft.signedThinking,
+      splitsResults: true,
+      stored: (index) => request[index]?.stored,
       pointer: (_entry, ordinal) => draft.pointer(ordinal),
     },
   );
@@ -23,7 +26,7 @@ export function planBatch(draft: Draft, rung?: number): Batch {
   const isEnough = rung !== undefined && stale.freedTokens >= Math.max(room.batch, draft.tokens - halfway(room, rung));
   const { items, freedTokens } = isEnough ? stale : all;
   // An entry that was clipped is evicted under its stored id, and recalled whole.
-  const stored = ({ index, entry }: (typeof items)[number]) => request[index]?.stored ?? entry;
+  const stored = ({ index, entry }: EvictionItem): Entry => request[index]?.stored ?? entry;
   return {
     freedTokens,
     stubs: items.map((item) => [stored(item).id, item.stub]),

@@ -2,7 +2,7 @@ import { plural } from '../format';
 import type { Entry } from '../thread';
 import type { Draft, Edit } from './draft';
 import { cutsOf, outlastsCut, type Projected } from './projection';
-import { roundStarts, tailStart } from './rounds';
+import { protectedTail, roundStarts } from './rounds';
 import type { Cut } from './state';
 import { shortLabel } from './stubs';
 import { targetOf } from './target';
@@ -30,7 +30,7 @@ export function placeCut(
 ): Place | undefined {
   const { outline, gauge } = draft;
   const entries = request.map(({ entry }) => entry);
-  const end = tailStart(entries, tailTokens, gauge.size);
+  const end = protectedTail(entries, tailTokens, gauge.size).start;
   const starts = new Set(roundStarts(entries));
   const usersFrom = firstStayingUser(draft, request);
   const floor = Math.max(outline.openingEnd, cutIndex(draft, lastCut(draft)));
@@ -46,7 +46,7 @@ export function placeCut(
   return { index, at: outline.mark(index).count, usersGone: outline.mark(Math.min(index, usersFrom)).count };
 }
 
-/** Drops the oldest rounds of `request` until it is down to `target` tokens. `ordinal` is that of a reference to them. */
+/** Drops the oldest rounds of `request` until it is down to `target` tokens. */
 export function planTruncation(
   draft: Draft,
   request: readonly Projected[],

@@ -1,7 +1,7 @@
 import { type SizeEntry, sumTokens } from '../sizing';
 import type { CallEntry, Entry, ResultEntry } from '../thread';
-import { pairCalls, tailStart } from './rounds';
-import { argumentsStub, isStub, resultStub, withText } from './stubs';
+import { pairCalls, protectedTail } from './rounds';
+import { argumentsStub, beforeEnd, isStub, resultStub, withText } from './stubs';
 import { type Target, targetOf } from './target';
 
 export interface EvictionRules {
@@ -10,6 +10,10 @@ export interface EvictionRules {
   readonly protectedTools: readonly string[];
   /** See `signsThinking`. Other providers' reasoning stays with its calls. */
   readonly signedThinking: boolean;
+  /** A large result that only ends in the protected tail keeps just that end. */
+  readonly splitsResults?: boolean;
+  /** The whole entry at an index, where `entries` may hold a part of it. */
+  stored?(index: number): Entry | undefined;
   /** The words in a stub that say how to get the content back. `ordinal` counts the items from 1, oldest first. */
   pointer(entry: Entry, ordinal: number): string;
 }
@@ -37,35 +41,50 @@ export interface EvictionPlan {
 }
 
 /** A stub that saves less is not worth what the model loses. */
-const LEAST_FREED = { result: 10, call: 40 };
+const LEAST_FREED = { result: 10, call: 20 };
+const LEAST_SPLIT = 500;
+const SHORTEST_TEXT = 120;
 const NO_TARGET: Target = { label: '', isRead: false, isPartial: false };
 
 export function planEviction(entries: readonly Entry[], rules: EvictionRules): EvictionPlan {
   const { size } = rules;
   const pairs = pairCalls(entries);
-  const end = tailStart(entries, rules.tailTokens, size);
-  const isSuperseded = supersededReads(entries, pairs);
-  const items: EvictionItem[] = [];
-  for (const [index, entry] of entries.slice(0, end).entries()) {
-    if (entry.kind !== 'call' && entry.kind !== 'result') continue;
-    const tokens = size(entry);
+  const tail = protectedTail(entries, rules.tailTokens, size);
+  const end = tail.start + Number(rules.splitsResults === true && tail.surplus > LEAST_SPLIT);
+  const found: Omit<EvictionItem, 'superseded'>[] = [];
+  for (let index = 0; index < end; index++) {
+    const entry = entries[index];
+    if (entry?.kind !== 'call' && entry?.kind !== 'result') continue;
+    if (!isWorthLookingAt(entry)) continue;
     const paired = entries[pairs.get(index) ?? index];
     const call = paired?.kind === 'call' ? paired : undefined;
     const tool = call?.tool ?? 'tool';
-    if (tokens < 2 * LEAST_FREED[entry.kind] || rules.protectedTools.includes(tool) || isStub(entry)) continue;
+    if (rules.protectedTools.includes(tool)) continue;
+
+    const tokens = size(entry);
     const target = call ? targetOf(call) : NO_TARGET;
-    const ordinal = items.length + 1;
+    const ordinal = found.length + 1;
     const pointer = rules.pointer(entry, ordinal);
-    const stub =
-      entry.kind === 'call' ? argumentsStub(entry, target, pointer) : resultStub(entry, tool, target, pointer);
+    const whole = rules.stored?.(index) ?? entry;
+    let stub = whole.kind === 'call' ? argumentsStub(whole, target, pointer) : resultStub(whole, tool, target, pointer);
+    if (index === tail.start) {
+      if (entry.kind === 'call' || entry.images?.length) continue;
+      stub = beforeEnd(stub, entry.text, 1 - tail.surplus / tokens);
+    }
     const freedTokens = tokens - size(withText(entry, stub));
     if (freedTokens < LEAST_FREED[entry.kind]) continue;
-    const superseded = entry.kind === 'result' && target.isRead && isSuperseded(index);
-    items.push({ entry, index, ordinal, tool, target, stub, tokens, freedTokens, superseded });
+    found.push({ entry, index, ordinal, tool, target, stub, tokens, freedTokens });
   }
+  const superseded = supersededReads(entries, pairs, found[0]?.index ?? entries.length);
+  const items = found
+    .map((item) => ({ ...item, superseded: superseded.has(item.index) }))
+    .sort((a, b) => b.tokens - a.tokens);
   const thinking = rules.signedThinking ? entries.filter(({ kind }) => kind === 'thinking') : [];
-  items.sort((a, b) => b.tokens - a.tokens);
   return { items, thinking, freedTokens: freedBy(items) + sumTokens(thinking, size) };
+}
+
+function isWorthLookingAt(entry: Entry): boolean {
+  return (entry.text.length > SHORTEST_TEXT || Boolean(entry.images?.length || entry.hiddenTokens)) && !isStub(entry);
 }
 
 /** The plan without the items that are to stay. */
@@ -89,16 +108,18 @@ function freedBy(items: readonly EvictionItem[]): number {
 }
 
 /** A read is superseded by a later one of the whole file or of the same range. */
-function supersededReads(entries: readonly Entry[], pairs: ReadonlyMap<number, number>): (index: number) => boolean {
+function supersededReads(entries: readonly Entry[], pairs: ReadonlyMap<number, number>, from: number): Set<number> {
   const superseded = new Set<number>();
   const readLater = new Set<string>();
-  for (const [index, callIndex] of [...pairs].reverse()) {
-    const [call, result] = [entries[callIndex], entries[index]];
-    if (call?.kind !== 'call' || result?.kind !== 'result' || isStub(result)) continue;
+  for (let index = entries.length - 1; index >= from; index--) {
+    const result = entries[index];
+    if (result?.kind !== 'result' || isStub(result)) continue;
+    const call = entries[pairs.get(index) ?? index];
+    if (call?.kind !== 'call') continue;
     const { path, isRead, isPartial } = targetOf(call);
     if (!isRead || path === undefined) continue;
     if (readLater.has(path) || readLater.has(call.text)) superseded.add(index);
     if (!result.failed) readLater.add(isPartial ? call.text : path);
   }
-  return (index) => superseded.has(index);
+  return superseded;
 }

@@ -34,12 +34,21 @@ function opensRound(entry: Entry | undefined, previous: Entry | undefined): bool
   return entry.kind !== 'result' && (isFromModel(previous) || previous.kind === 'result');
 }
 
-/** The index from which entries are protected: the newest round, and at least `tokens` apart from thinking. */
-export function tailStart(entries: readonly Entry[], tokens: number, size: SizeEntry): number {
+export interface Tail {
+  /** The index of its first entry. */
+  readonly start: number;
+  /** The tokens of that entry that are more than was asked for. Zero where it is part of the newest round. */
+  readonly surplus: number;
+}
+
+/** The newest round, and at least `tokens` apart from thinking. */
+export function protectedTail(entries: readonly Entry[], tokens: number, size: SizeEntry): Tail {
   let start = entries.length;
-  for (let kept = 0; start > 0 && kept < tokens; ) {
+  let kept = 0;
+  while (start > 0 && kept < tokens) {
     const entry = entries[--start];
     if (entry && entry.kind !== 'thinking') kept += size(entry);
   }
-  return Math.min(start, roundStarts(entries).at(-1) ?? 0);
+  const newest = roundStarts(entries).at(-1) ?? 0;
+  return start < newest ? { start, surplus: Math.max(0, kept - tokens) } : { start: newest, surplus: 0 };
 }

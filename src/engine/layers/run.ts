@@ -135,15 +135,17 @@ function climbLayer1(draft: Draft): void {
   const { room, gauge } = draft;
   const [evictAt, truncateAt] = [rungOf(draft, 'evict'), rungOf(draft, 'truncate')];
   if (draft.tokens < Math.min(evictAt, truncateAt)) return;
-  const last = draft.state.events.findLast(({ kind }) => kind === 'evict');
-  if (draft.tokens < truncateAt && last?.callIndex === draft.inputs.callIndex - 1) return;
+  const follows = draft.state.events.findLast(({ kind }) => kind === 'evict')?.callIndex === draft.inputs.callIndex - 1;
+  if (follows && draft.tokens < truncateAt) return;
 
   let batch = planBatch(draft, evictAt);
-  if (batch.freedTokens >= room.batch) {
+  // Batches that only just hold off the next rung would rewrite the cache on every call.
+  const least = follows ? Math.max(room.batch, draft.tokens - halfway(room, truncateAt)) : room.batch;
+  if (batch.freedTokens >= least) {
     take(draft, 'evict', automatic(evictAt), batch);
     batch = { freedTokens: 0 };
   } else {
-    draft.log.push(`evict waits: it would free ${Math.round(batch.freedTokens)} of ${Math.round(room.batch)} tokens`);
+    draft.log.push(`evict waits: it would free ${Math.round(batch.freedTokens)} of ${Math.round(least)} tokens`);
   }
   if (draft.tokens < truncateAt) return;
 

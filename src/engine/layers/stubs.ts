@@ -5,9 +5,9 @@ import { parseArguments, type Target } from './target';
 const MARK = '[evicted';
 const STUB = /(?:^|")\[evicted: /;
 const LONGEST_STUB = 2000;
-const LONGEST_LABEL = 48;
+const LONGEST_LABEL = 32;
 /** Shorter arguments, such as a path, stay in a stubbed call. */
-const LONGEST_VALUE = 160;
+const LONGEST_VALUE = 100;
 const LONGEST_LIST = 4;
 
 export function isStub({ text }: Entry): boolean {
@@ -52,6 +52,11 @@ export function argumentsStub(call: CallEntry, target: Target, pointer: string):
     return target.path === undefined ? `${stub} ${oneLine(value, LONGEST_LABEL)}` : stub;
   });
   return hasPointer ? shrunk : JSON.stringify({ ...parseArguments(shrunk), evicted: stub });
+}
+
+/** A stub for the start of a text, followed by the share of it that stays. It is no stub yet, so the rest can go later. */
+export function beforeEnd(stub: string, text: string, share: number): string {
+  return `[the start is ${stub.slice(1)}\n${tail(text, Math.ceil(share * text.length))}`;
 }
 
 /** Keeps `length` characters, half from each end. */
