@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 const MINUTE_MS = 60_000;
 
 /** Suites that start real programs run one file at a time, because each file keeps a core busy. */
-const onRealPrograms = (name) => ({
+const onRealPrograms = (name, overrides) => ({
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
@@ -11,6 +11,7 @@ const onRealPrograms = (name) => ({
     fileParallelism: false,
     testTimeout: 5 * MINUTE_MS,
     hookTimeout: 5 * MINUTE_MS,
+    ...overrides,
   },
 });
 
@@ -27,6 +28,8 @@ export default defineConfig({
       },
       onRealPrograms('agents'),
       onRealPrograms('editor'),
+      // Measures, and asserts nothing: `npm run bench` runs it.
+      onRealPrograms('editor', { name: 'editor-timing', include: ['test/bench/editor-timing.ts'] }),
     ],
   },
 });

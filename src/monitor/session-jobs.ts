@@ -1,6 +1,5 @@
 import { type Detail, describeThread } from '../engine/detail';
-import { type ForgottenItem, listForgotten } from '../engine/forgotten';
-import type { Observer } from '../engine/recorder';
+import { type ForgottenItem, findForgotten } from '../engine/forgotten';
 import { LogFile } from '../logs/log-file';
 import type { Tracker } from './tracker';
 
@@ -25,13 +24,11 @@ export function sessionJobs(tracker: Tracker): SessionJobs {
     },
 
     forgotten(key, eventId) {
+      const fresh = tracker.logOf(key)?.forgotten;
+      if (fresh) return fresh(eventId);
       const file = tracker.sessionOf(key)?.file;
-      let items: readonly ForgottenItem[] = [];
-      const onCompaction: Observer['onCompaction'] = (event, before, after) => {
-        if (event.id === eventId) items = listForgotten(before, after);
-      };
-      if (file) new LogFile(file, { place: tracker.config.place, observer: { onCompaction } }).read();
-      return items;
+      const { place } = tracker.config;
+      return file ? findForgotten(eventId, (observer) => new LogFile(file, { place, observer }).read()) : [];
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { ForgottenItem } from '../engine/forgotten';
 import type { Session } from '../engine/session';
 import type { Settings } from '../engine/settings';
 import { causeOf, errorCode } from '../errors';
@@ -10,6 +11,11 @@ import type { MonitorConfig, MonitorEvents } from './protocol';
 import { Publisher } from './publisher';
 import { Refiner } from './refiner';
 
+/** A session read from a source that is fresher than its log, and cannot be read again. */
+export interface Snapshot extends Log {
+  forgotten?(eventId: string): readonly ForgottenItem[];
+}
+
 /** One write is several file system events, and one tool round several writes. */
 const SETTLE_MS = 15;
 
@@ -21,8 +27,7 @@ export class Tracker {
   readonly #logs: OpenLogs;
   readonly #finder: Finder;
   readonly #refiner = new Refiner(() => this.#refreshShown());
-  /** Sessions read from a source that is fresher than their log, by key. */
-  readonly #snapshots = new Map<string, Log>();
+  readonly #snapshots = new Map<string, Snapshot>();
   readonly #dirty = new Set<string>();
   #settling: NodeJS.Timeout | undefined;
   #shown: { readonly key: string; keeper?: AnchorKeeper } | undefined;
@@ -52,7 +57,7 @@ export class Tracker {
   }
 
   /** The freshest state of a session. */
-  logOf(key: string, purpose: 'follow' | 'detail' = 'follow'): Log | undefined {
+  logOf(key: string, purpose: 'follow' | 'detail' = 'follow'): Snapshot | undefined {
     const origin = this.#publisher.originOf(key);
     const logs = origin === undefined ? [] : withSubagents(this.#read(origin, purpose));
     return logs.find((log) => log.facts.id === this.sessionOf(key)?.id) ?? logs[0];
@@ -63,7 +68,7 @@ export class Tracker {
   }
 
   /** Stands for the session until its log is written again. */
-  putSnapshot(key: string, log: Log): void {
+  putSnapshot(key: string, log: Snapshot): void {
     this.#snapshots.set(key, log);
     this.#refresh(key, 'follow');
   }

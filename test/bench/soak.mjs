@@ -3,38 +3,25 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { claudeSession } from '../monitor/sessions.mjs';
+import { claudeSession, working } from '../monitor/sessions.mjs';
 import { startMonitor } from '../monitor/start.mjs';
 
 const MINUTES = Number(process.argv[2] ?? 10);
 const ROUND_MS = 500;
 const ALLOWED_GROWTH = 1.1;
-const OUTPUT = 'src/module.ts:12:5 warning: the value is never read\n'.repeat(120);
 
 const home = mkdtempSync(path.join(tmpdir(), 'manometer-soak-'));
-const sessions = Array.from({ length: 20 }, (_, i) => ({
-  ...claudeSession({ home, cwd: home }),
-  tokens: 20_000 + 7000 * i,
-}));
-for (const session of sessions) session.turn(session.tokens);
+const sessions = Array.from({ length: 20 }, (_, i) => {
+  const session = claudeSession({ home, cwd: home });
+  return { key: session.key, next: working(session, 20_000 + 7000 * i), tokens: 0 };
+});
 const monitor = startMonitor({ home, folders: [home] });
 await monitor.jobs.show(sessions[0].key);
-
-function appendRounds() {
-  for (const session of sessions) {
-    session.tokens += 2000;
-    if (session.tokens > 167_000) {
-      session.compact(session.tokens);
-      session.tokens = 25_000;
-    }
-    session.round(session.tokens, OUTPUT);
-  }
-}
 
 const samples = [];
 for (let minute = 1; minute <= MINUTES; minute++) {
   for (const end = Date.now() + 60_000; Date.now() < end; await sleep(ROUND_MS)) {
-    appendRounds();
+    for (const session of sessions) session.tokens = session.next();
     await monitor.jobs.detail(sessions[0].key);
     monitor.lines.length = 0;
   }

@@ -90,3 +90,22 @@ export function codexSession({ home, cwd, id = randomUUID(), day = '2027/01/04' 
     },
   };
 }
+
+const BUILD_OUTPUT = Array.from(
+  { length: 120 },
+  (_, i) => `src/module${i}.ts:${i * 7}:5 warning: value is never read\n`,
+).join('');
+
+/** Returns a function that appends one tool round of 6 kB, compacting when the context is full, and gives its prompt size. */
+export function working(session, tokens = 20_000) {
+  session.turn(tokens);
+  return () => {
+    tokens += 2000;
+    if (tokens > 167_000) {
+      session.compact(tokens);
+      tokens = 25_000;
+    }
+    session.round(tokens, BUILD_OUTPUT);
+    return tokens;
+  };
+}

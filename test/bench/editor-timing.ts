@@ -1,0 +1,76 @@
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, test } from 'vitest';
+import { eventually, useEditor } from '../editor/harness';
+import { claudeSession, working } from '../monitor/sessions.mjs';
+
+const ROUNDS = 40;
+const SETTLE_MS = 4000;
+const PICKERS = ['pickSession', 'compact', 'showForgotten', 'editPins', 'setModelLimits', 'connectAgent'];
+
+async function timed(action) {
+  const started = performance.now();
+  await action();
+  return Math.round(performance.now() - started);
+}
+
+describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
+  let next: () => number;
+  const editor = useEditor({
+    copilot: false,
+    settings: { 'manometer.notifications': false },
+    async prepare({ home, workspace }) {
+      const session = claudeSession({ home, cwd: workspace });
+      next = working(session);
+      while (statSync(session.file).size < megabytes * 1e6 || next() < 120_000) next();
+      return undefined;
+    },
+  });
+
+  test('times what a user waits for', async () => {
+    const figures = {};
+    await eventually(() => editor.statusText()).toContain('%');
+    await sleep(SETTLE_MS);
+    for (const name of PICKERS) {
+      figures[`${name}, to its picker`] = await timed(async () => {
+        void editor.command(`manometer.${name}`);
+        await editor.page.waitForFunction(() => document.querySelector('.quick-input-widget')?.checkVisibility());
+        await editor.quickPickItems();
+      });
+      await editor.page.keyboard.press('Escape');
+      await editor.quickInput.waitFor({ state: 'hidden' });
+    }
+    figures.copyDiagnostics = await timed(() => editor.command('manometer.copyDiagnostics'));
+    figures['showPanel, to its breakdown'] = await timed(async () => {
+      await editor.command('manometer.showPanel');
+      await (await editor.webview()).getByText('Fixed overhead').first().waitFor();
+    });
+    await sleep(SETTLE_MS);
+
+    await editor.evaluate(() => {
+      globalThis.stalls = process.getBuiltinModule('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+      globalThis.stalls.enable();
+    });
+    const delays = [];
+    for (let i = 0; i < ROUNDS; i++) {
+      const item = await editor.statusItem.elementHandle();
+      const before = await item.innerText();
+      delays.push(
+        await timed(async () => {
+          next();
+          await editor.page.waitForFunction(([item, before]) => item.innerText !== before, [item, before]);
+        }),
+      );
+      await sleep(300);
+    }
+    figures['append to status bar, slowest'] = Math.max(...delays);
+    figures['longest stall of the extension host'] = Math.round(
+      await editor.evaluate(() => globalThis.stalls.max / 1e6),
+    );
+
+    await editor.palette('Developer: Show Running Extensions');
+    const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
+    figures['activation, as VS Code reports it'] = Number.parseInt((await row.innerText()).match(/(\d+) ?ms/)[1], 10);
+    console.table(figures);
+  });
+});
