@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import type { LogRoot } from '../agents/agent';
 import { vscodeChat } from '../agents/vscode-chat';
+import type { FoundLog } from '../logs/discover';
 import { readLines } from '../logs/lines';
 import { RootWatcher } from './root-watcher';
 
@@ -26,17 +28,14 @@ export class ChatActivity {
   #wake = (): void => {};
 
   watch({ transcripts, logs }: CopilotFolders, onProblem: (message: string) => void): void {
-    const start = (dir: string, extension: string, onChange: (file: string) => void): { file: string }[] =>
-      new RootWatcher(
-        vscodeChat,
-        { dir, enters: () => false, isLog: ([name = '']) => name.endsWith(extension) },
-        {
-          onLog: ({ file, modifiedAt }) => modifiedAt > 0 && onChange(file),
-          onOther: () => {},
-          onRestart: () => {},
-          onProblem,
-        },
-      ).start();
+    const start = (dir: string, extension: string, onChange: (file: string) => void): FoundLog[] => {
+      const root: LogRoot = { dir, enters: () => false, isLog: ([name = '']) => name.endsWith(extension) };
+      const onLog = ({ file, modifiedAt }: FoundLog): void => {
+        if (modifiedAt > 0) onChange(file);
+      };
+      const onRestart = (found: FoundLog[]): void => found.forEach(onLog);
+      return new RootWatcher(vscodeChat, root, { onLog, onRestart, onOther: () => {}, onProblem }).start();
+    };
     if (transcripts) start(transcripts, '.jsonl', (file) => this.#transcriptChanged(file));
     for (const { file } of start(logs, '.log', (log) => this.#logChanged(log)))
       this.#logOffsets.set(file, sizeOf(file));

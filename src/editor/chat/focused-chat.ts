@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -9,6 +9,9 @@ import { supports } from './version';
 
 /** The chat that last had the focus, which is the only one that VS Code exports from memory. */
 export class FocusedChat {
+  /** The size of the last export. */
+  exportedBytes = 0;
+
   readonly #app: App;
   readonly #inputLimits = new Map<string, number | undefined>();
   #reading: Promise<unknown> = Promise.resolve();
@@ -32,7 +35,8 @@ export class FocusedChat {
     try {
       const file = path.join(dir, 'chat.json');
       await vscode.commands.executeCommand('workbench.action.chat.export', vscode.Uri.file(file));
-      if (!existsSync(file)) return undefined;
+      this.exportedBytes = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+      if (this.exportedBytes === 0) return undefined;
       const take = (): Promise<ExportedChat> =>
         this.#app.monitor.jobs.takeChatExport(file, { inputLimits: this.#inputLimits, callerId });
       const chat = await take();

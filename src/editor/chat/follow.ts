@@ -7,8 +7,8 @@ import type { FocusedChat } from './focused-chat';
 
 const COPILOT_FOLDER = 'GitHub.copilot-chat';
 
-/** An export keeps the window busy, so the pause after it grows with what it cost. */
-const PAUSE = { leastMs: 500, timesCost: 8, mostMs: 15_000 };
+/** An export takes about 40 ms a megabyte, so these pauses keep exporting to an eighth of the time. */
+const PAUSE = { leastMs: 500, msPerByte: 300 / 2 ** 20 };
 /** Nothing is written when a turn ends, so a running turn is looked at again, ever more rarely. */
 const LOOK_AGAIN = { firstMs: 250, growth: 2, lastMs: 64_000 };
 
@@ -40,7 +40,7 @@ export async function followChats({ context, monitor, log }: App, focused: Focus
       });
       lookAgainMs = chat?.running && nextMs <= LOOK_AGAIN.lastMs ? nextMs : undefined;
     }
-    const costMs = performance.now() - startedAt;
-    await delay(Math.min(Math.max(costMs * PAUSE.timesCost, PAUSE.leastMs), PAUSE.mostMs));
+    // Over a slow connection it takes longer, and then gets half the time at most.
+    await delay(Math.max(PAUSE.leastMs, focused.exportedBytes * PAUSE.msPerByte, performance.now() - startedAt));
   }
 }
