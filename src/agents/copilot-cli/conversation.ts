@@ -16,6 +16,10 @@ export interface Row {
 /** The two parts of the overhead, until the log shows the session's own. */
 export const TYPICAL_OVERHEAD = { system: 6000, tools: 8000 };
 
+/** Summaries, sampling and other side calls have interaction types of their own. */
+const MAIN_CALLS = new Set<unknown>([undefined, 'conversation-agent', 'conversation-user']);
+const SUBAGENT_CALLS = new Set<unknown>([...MAIN_CALLS, 'conversation-subagent']);
+
 /** The context of the main agent, or of one sub-agent. */
 export class Conversation {
   readonly thread: Recorder;
@@ -107,9 +111,7 @@ export class Conversation {
 
   #report(usage: Fields, at: number | undefined): void {
     const { thread } = this;
-    // Summaries, titles and other side calls have types of their own.
-    const expected = this.facts.parentId === undefined ? 'conversation-agent' : 'conversation-subagent';
-    if ((usage.interactionType ?? expected) !== expected) return;
+    if (!(this.facts.parentId === undefined ? MAIN_CALLS : SUBAGENT_CALLS).has(usage.interactionType)) return;
     this.#useModel(usage.model);
     const inputLimit = amount(usage.maxPromptTokens);
     if (inputLimit) thread.stated = { inputLimit, maxOutput: amount(usage.maxOutputTokens) };

@@ -1,0 +1,107 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { LogFile } from '../../../src/logs/log-file';
+import { fixture, placeIn, readSession, scratch, write } from '../support';
+import { changes, found, kinds, readLog } from './support';
+
+const row = (type, data = {}) => ({ type, data });
+const start = (data = {}) => row('session.start', { sessionId: 'session', selectedModel: 'gpt-4.1', ...data });
+const user = (content) => row('user.message', { content });
+const usage = (inputTokens, rest = {}) =>
+  row('session.usage_record', { usage: { inputTokens, outputTokens: 10, maxPromptTokens: 200_000, ...rest } });
+const answer = row('assistant.message', { content: 'ok' });
+const result = (content) => row('tool.execution_complete', { toolCallId: 'c', result: { content } });
+const long = [start(), user('first'), usage(14_000), answer, user('second'), usage(150_000), answer];
+const compacting = [...long, row('session.compaction_start', { trigger: 'threshold' })];
+
+test('a real session reads through a manual and two background compactions', () => {
+  const session = readSession(fixture('copilot-cli/events.jsonl'));
+  expect(session).toMatchObject({ title: 'FIRST', cwd: '/project/my_ws.v1 x' });
+  expect(session.reading).toMatchObject({ budget: { inputLimit: 90_000 }, agentCompactsAt: { tokens: 80_000 } });
+  expect(session.reading.events.map(({ trigger }) => trigger)).toEqual(['manual', 'automatic', 'automatic']);
+  expect(changes(session)).toEqual([
+    [16_890, 12_221],
+    [85_000, 96_000],
+    [96_000, expect.closeTo(12_100, -3)],
+  ]);
+});
+
+test.each([
+  ['cached tokens are inside the prompt', usage(150_000, { cacheReadTokens: 140_000 })],
+  ['zero usage is no anchor', usage(0)],
+  ["a summary call's usage is no anchor", usage(190_000, { interactionType: 'conversation-compaction' })],
+  ["a sub-agent's usage is no anchor", usage(5000, { interactionType: 'conversation-subagent' })],
+])('%s', (_title, last) => {
+  expect(readLog([...long, last]).reading).toMatchObject({ anchorTokens: 150_000, events: [] });
+});
+
+test.each([
+  ['running', []],
+  ['failed', [row('session.compaction_complete', { success: false, statusCode: 500 })]],
+  ['cancelled', [row('session.resume')]],
+])('a compaction that is %s changes nothing', (outcome, rows) => {
+  expect(readLog([...compacting, ...rows]).reading).toMatchObject({ tokens: 150_010, events: [{ outcome }] });
+});
+
+test('a background compaction keeps what was added while it ran, and the overhead', () => {
+  const done = row('session.compaction_complete', { success: true, summaryContent: 'In short.' });
+  const session = readLog([...compacting, usage(151_000), answer, result('out'), done]);
+  expect(kinds(session)).toEqual(['summary', 'assistant', 'result']);
+  expect(session.reading).toMatchObject({ basis: 'estimated', events: [{ outcome: 'done', before: 151_000 }] });
+  expect(session.reading.tokens).toBeCloseTo(14_000, -2);
+});
+
+test('a truncation drops the oldest messages, and clearing drops them all', () => {
+  const rows = [start(), result('word '.repeat(4000)), user('last'), usage(20_000), answer];
+  const truncated = readLog([...rows, row('session.truncation', { tokensRemovedDuringTruncation: 3000 })]);
+  expect([kinds(truncated)[0], truncated.reading.events[0].kind]).toEqual(['user', 'truncate']);
+  expect(readLog([...rows, row('session.context_cleared')]).reading.tokens).toBeLessThan(17_000);
+});
+
+test("a new model does not inherit the old one's limit", () => {
+  const { reading } = readLog([...long, row('session.model_change', { newModel: 'gpt-5-mini' })]);
+  expect(reading.budget.window).toEqual({ tokens: 400_000, source: 'catalogue' });
+});
+
+test('the environment moves the point where it compacts', () => {
+  const env = { COPILOT_BACKGROUND_COMPACTION_THRESHOLD: '0.5' };
+  expect(readLog(long, { env }).reading.agentCompactsAt.tokens).toBe(100_000);
+});
+
+test('an older log is estimated, with one system prompt, and its compaction shows the limit', () => {
+  const system = row('system.message', { content: 'word '.repeat(8000) });
+  const rows = [start(), system, user('first'), answer, result('out')];
+  const { reading } = readLog(rows);
+  expect(reading).toMatchObject({ basis: 'estimated', tokens: readLog([...rows, system]).reading.tokens });
+  expect(reading.overheadTokens).toBeGreaterThan(16_000);
+  const counts = { systemTokens: 10_000, toolDefinitionsTokens: 8000, conversationTokens: 86_000 };
+  const compacted = readLog([...rows, row('session.compaction_start', counts)]).reading;
+  expect([compacted.budget.window.tokens, compacted.agentCompactsAt.tokens]).toEqual([128_000, 102_400]);
+});
+
+test("a sub-agent's rows make a thread of their own", () => {
+  const rows = [
+    row('subagent.started', { agentDisplayName: 'Explorer', model: 'gpt-5-mini' }),
+    usage(5000, { interactionType: 'conversation-subagent' }),
+    answer,
+  ].map((own) => ({ ...own, agentId: 'child' }));
+  const file = write(path.join(scratch(), 'events.jsonl'), [...long, ...rows]);
+  expect(readSession(file).reading).toMatchObject({ tokens: 150_010, model: 'gpt-4.1' });
+  expect(new LogFile(file, { place: placeIn(scratch()) }).read().subagents).toMatchObject([
+    {
+      facts: { parentId: 'session', title: 'Explorer' },
+      thread: { model: 'gpt-5-mini', calls: [{ promptTokens: 5000 }] },
+    },
+  ]);
+});
+
+test('sessions are found under COPILOT_HOME by their folder, and named by workspace.yaml', () => {
+  const home = scratch();
+  const log = (id, cwd) => write(path.join(home, 'session-state', id, 'events.jsonl'), [start({ context: { cwd } })]);
+  const own = log('a', 'C:\\Work\\Café\\src');
+  log('b', 'C:\\Work\\Cafè');
+  write(path.join(own, '../workspace.yaml'), "id: a\r\nname: 'Fix: the build'\r\n");
+  const place = placeIn(home, { platform: 'win32', folders: ['c:\\work\\café'], env: { COPILOT_HOME: home } });
+  expect(found(place)).toEqual(['session-state/a/events.jsonl']);
+  expect(readSession(own).title).toBe('Fix: the build');
+});
