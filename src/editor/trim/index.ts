@@ -5,7 +5,7 @@ import { type Session, sessionKey } from '../../engine/session';
 import { causeOf } from '../../errors';
 import { loadPins, updatePins } from '../../store/pins';
 import { figuresOf, gains, NOTHING_TO_GAIN, type Preview } from '../../trim/preview';
-import { TRIMMERS } from '../../trim/trimmers';
+import { canTrim } from '../../trim/trimmers';
 import type { App, Remedy } from '../app';
 import { showFailure } from '../command';
 import { openInAgent } from '../open-in-agent';
@@ -13,10 +13,9 @@ import { plainLabel } from '../plain-text';
 import { chooseItems } from './preview-picker';
 
 export function registerTrim(app: App): void {
-  app.remedies.push(async (session) => {
-    const isTrimmable = session.mode === 'watched' && !session.parentId && Object.hasOwn(TRIMMERS, session.agent);
-    return isTrimmable ? [{ id: 'trim', takesFocus: false, ...(await offer(app, session)) }] : [];
-  });
+  app.remedies.push(async (session) =>
+    canTrim(session) ? [{ id: 'trim', takesFocus: false, ...(await offer(app, session)) }] : [],
+  );
 }
 
 /** A trim that cannot be made is listed with the reason, so that the other remedies are still offered. */
