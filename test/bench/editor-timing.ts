@@ -54,11 +54,11 @@ describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
     const delays = [];
     for (let i = 0; i < ROUNDS; i++) {
       const item = await editor.statusItem.elementHandle();
-      const before = await item.innerText();
+      const before = await item.textContent();
       delays.push(
         await timed(async () => {
           next();
-          await editor.page.waitForFunction(([item, before]) => item.innerText !== before, [item, before]);
+          await editor.page.waitForFunction(([item, before]) => item.textContent !== before, [item, before]);
         }),
       );
       await sleep(300);
