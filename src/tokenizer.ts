@@ -1,77 +1,71 @@
+import { Tiktoken } from 'js-tiktoken/lite';
 import o200k from 'js-tiktoken/ranks/o200k_base';
-import { NO_RANK, Vocabulary } from './vocabulary';
+import { RankTable } from './rank-table';
 
-/** Merging is quadratic, so an unbroken run is cut into parts of this size. No token is longer. */
-const MOST_PIECE_BYTES = 128;
 /** A longer text is sampled. Agents cut a tool's output at about this size. */
 const MOST_CHARACTERS = 65_536;
 const SAMPLES = 128;
+/** Merging is quadratic in the bytes of a piece, so a long run is cut, and a text gets only so many steps. */
+const PARTS = /[\s\S]{1,48}/gu;
+const MOST_MERGE_STEPS = 120_000;
+/** The memo's keys are slices of texts, and keep those alive. */
+const MEMO_CHARACTERS = 2_000_000;
 
-const vocabulary = new Vocabulary(o200k.bpe_ranks);
-const pieces = new RegExp(o200k.pat_str, 'yu');
-const encoder = new TextEncoder();
-const bytes = new Uint8Array(3 * MOST_CHARACTERS);
-/** Where each part of the piece being merged starts, and the rank of that part joined to the next. */
-const starts = new Int32Array(MOST_PIECE_BYTES + 1);
-const ranks = new Int32Array(MOST_PIECE_BYTES);
+const ranks = new RankTable(o200k.bpe_ranks);
+/** Its own map of the ranks takes a second and 70 MB to build. It gets single pieces, so its pattern takes all. */
+const encoding = Object.assign(new Tiktoken({ ...o200k, pat_str: '[^]+', bpe_ranks: '' }), { rankMap: ranks });
+const pieces = new RegExp(o200k.pat_str, 'gu');
+const memo = new Map<string, number>();
+let memoCharacters = 0;
 
-/**
- * Counts o200k tokens with js-tiktoken's ranks, and takes special tokens for plain text. The library's own encoder
- * needs a second and 70 MB to start, which is more than a reading may cost. See `logs/count.ts` for how this loads.
- */
+/** Counts o200k tokens, and takes special tokens for plain text. A bundle of its own: see `logs/count.ts`. */
 export function countTokens(text: string): number {
-  if (text.length <= MOST_CHARACTERS) return countAll(text);
-  const length = MOST_CHARACTERS / SAMPLES;
+  if (text.length <= MOST_CHARACTERS) return Math.round(count(text));
   const step = text.length / SAMPLES;
-  const samples = Array.from({ length: SAMPLES }, (_, i) => text.slice(i * step).slice(0, length));
-  return Math.round((countAll(samples.join('')) * text.length) / MOST_CHARACTERS);
+  const samples = Array.from({ length: SAMPLES }, (_, i) => text.slice(i * step).slice(0, MOST_CHARACTERS / SAMPLES));
+  return Math.round((count(samples.join('')) * text.length) / MOST_CHARACTERS);
 }
 
-function countAll(text: string): number {
-  const isAscii = encoder.encodeInto(text, bytes).written === text.length;
-  let tokens = 0;
-  let from = 0;
-  pieces.lastIndex = 0;
-  for (let index = 0; pieces.test(text); index = pieces.lastIndex) {
-    const to = isAscii ? pieces.lastIndex : skipUnits(from, pieces.lastIndex - index);
-    for (; from < to; from += MOST_PIECE_BYTES) tokens += countPiece(from, Math.min(to, from + MOST_PIECE_BYTES));
-    from = to;
+/** Most pieces are one token. Once the steps are spent, the others count at the rate seen so far. */
+function count(text: string): number {
+  memoCharacters += text.length;
+  if (memoCharacters > MEMO_CHARACTERS) {
+    memo.clear();
+    memoCharacters = 0;
   }
-  return tokens;
-}
-
-/** The offset in `bytes` that lies so many UTF-16 units after `from`. */
-function skipUnits(from: number, units: number): number {
-  let offset = from;
-  for (let left = units; left > 0; left--) {
-    const lead = bytes[offset] ?? 0;
-    offset += lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (lead >= 0xf0) left--;
-  }
-  return offset;
-}
-
-/** Byte pair encoding: joins the neighbours of the lowest rank until no two make a token. */
-function countPiece(from: number, to: number): number {
-  if (to - from === 1 || vocabulary.rankOf(bytes, from, to) !== NO_RANK) return 1;
-  let parts = to - from;
-  for (let i = 0; i <= parts; i++) starts[i] = from + i;
-  for (let i = 0; i < parts - 1; i++) ranks[i] = rankOfPair(i);
-  while (parts > 1) {
-    let best = 0;
-    for (let i = 1; i < parts - 1; i++) if ((ranks[i] ?? 0) < (ranks[best] ?? 0)) best = i;
-    if (ranks[best] === NO_RANK) break;
-    parts--;
-    for (let i = best + 1; i <= parts; i++) {
-      starts[i] = starts[i + 1] ?? 0;
-      ranks[i] = ranks[i + 1] ?? 0;
+  const merged = { tokens: 0, bytes: 0, steps: 0 };
+  const paid = new Set<string>();
+  let whole = 0;
+  let unmergedBytes = 0;
+  for (const piece of text.match(pieces) ?? []) {
+    if (isToken(piece)) {
+      whole++;
+      continue;
     }
-    if (best > 0) ranks[best - 1] = rankOfPair(best - 1);
-    if (best < parts - 1) ranks[best] = rankOfPair(best);
+    for (const part of piece.match(PARTS) ?? []) {
+      const bytes = Buffer.byteLength(part);
+      if (paid.has(part)) {
+        whole += merge(part);
+      } else if (merged.steps > MOST_MERGE_STEPS) {
+        unmergedBytes += bytes;
+      } else {
+        paid.add(part);
+        merged.tokens += merge(part);
+        merged.bytes += bytes;
+        merged.steps += bytes ** 2;
+      }
+    }
   }
-  return parts;
+  return whole + merged.tokens * (1 + unmergedBytes / (merged.bytes || 1));
 }
 
-function rankOfPair(part: number): number {
-  return vocabulary.rankOf(bytes, starts[part] ?? 0, starts[part + 2] ?? 0);
+function isToken(piece: string): boolean {
+  if (!memo.has(piece) && ranks.has(piece)) memo.set(piece, 1);
+  return memo.get(piece) === 1;
+}
+
+function merge(part: string): number {
+  const tokens = memo.get(part) ?? encoding.encode(part, [], []).length;
+  memo.set(part, tokens);
+  return tokens;
 }

@@ -34,16 +34,26 @@ export interface LogState {
   readonly facts: SessionFacts;
   readonly thread: Recorder;
   readonly rules: AgentRules;
+  /** Sub-agents that this log holds beside its own session. */
+  readonly subagents?: readonly LogState[];
+}
+
+/** What is left of a line that lies so far back that its text no longer matters. */
+export interface Skimmed {
+  /** Pushed in place of the line. It gives the same usage, events and facts. */
+  readonly row?: unknown;
+  /** The line is the first to report the usage of its call. */
+  readonly reports?: boolean;
 }
 
 export interface LogReader {
   /** Takes one parsed line, or the whole file where that is a single JSON document. Skips what it does not know. */
   push(row: unknown): void;
   /**
-   * Offered each line far from the end of a large log, unparsed and valid only during the call. Takes from it the usage,
-   * events and facts, but no text. Returns false to have the line parsed and pushed after all.
+   * Offered each line first, unparsed and valid only during the call, unless all text is wanted. Gives `'nothing'` for a
+   * line that would change nothing, and undefined for one that must be parsed.
    */
-  skim?(line: Buffer): boolean;
+  skim?(line: Buffer): Skimmed | 'nothing' | undefined;
   /** A line here could not be read. The reading counts as estimated until the next report. */
   markGap(): void;
   /** Called after each batch of rows. More may follow. */

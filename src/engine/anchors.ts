@@ -4,6 +4,8 @@ import type { Context, Entry } from './thread';
 export interface Anchor {
   readonly promptTokens: number;
   readonly model?: string;
+  /** The call that reported it, in a thread that was read from a log. */
+  readonly callIndex?: number;
   readonly count: number;
   readonly digest: number;
   readonly overheadTokens: number;

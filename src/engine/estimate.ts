@@ -1,6 +1,7 @@
-import { findAnchor } from './anchors';
-import { type CountText, createSizer, sumTokens } from './sizing';
-import { type Context, isFromModel } from './thread';
+import { type Anchor, findAnchor } from './anchors';
+import { familyOf, UNKNOWN_FAMILY } from './families';
+import { type CountText, createSizer, type SizeEntry, sumTokens } from './sizing';
+import { type Context, type Entry, isFromModel } from './thread';
 
 /** The size of the next request, with its measured and estimated parts apart. */
 export interface Estimate {
@@ -15,22 +16,87 @@ export interface Estimate {
   readonly skippedAnchors: number;
 }
 
-/** `countText` sees the tail only, so a lazy tokenizer stays unloaded when there is none. */
+/** No estimate looks at the text before this many of the newest anchors. */
+export const CALIBRATION_ANCHORS = 12;
+/** The weight of a step is its size in tokens, up to `mostWeight`. A ratio of 1 starts with `priorWeight`. */
+const CALIBRATION = { mostWeight: 2000, priorWeight: 300, leastRatio: 0.6, mostRatio: 2 };
+
+/** `countText` is not called where there is no tail, so a lazy tokenizer stays unloaded. */
 export function estimateNext(context: Context, countText?: CountText): Estimate {
   const { anchor, skipped } = findAnchor(context);
-  const count = anchor?.count ?? 0;
-  const reply = anchor?.reply && anchor.reply.end <= context.entries.length ? anchor.reply : undefined;
-  const tail = context.entries
-    .slice(count)
-    .filter((entry, i) => !(reply && count + i < reply.end && isFromModel(entry)));
-  const known = anchor ? anchor.promptTokens + (reply?.tokens ?? 0) - anchor.overheadTokens : 0;
-  const tokens = Math.max(0, known + context.overheadTokens + sumTokens(tail, createSizer(context.model, countText)));
+  const { entries, overheadTokens, model } = context;
+  const size = createSizer(model, countText);
+  const family = familyOf(model);
+
+  let counted = sumTokens(anchor ? uncovered(entries, anchor, entries.length) : entries, size);
+  if (counted > 0 && family === UNKNOWN_FAMILY) counted *= calibrate(context, size);
+  // Another provider's tokenizer counts the same prompt differently.
+  const rescale = anchor?.model && model ? family.ratio / familyOf(anchor.model).ratio : 1;
+  const known = anchor ? rescale * carried(context, anchor, entries.length) - anchor.overheadTokens : 0;
+  const tokens = Math.max(0, Math.round(known + overheadTokens + counted));
   return {
     tokens,
-    basis: anchor && !context.hasGap ? 'anchored' : 'estimated',
+    basis: anchor && !context.hasGap && rescale === 1 ? 'anchored' : 'estimated',
     anchorTokens: anchor?.promptTokens,
     tailTokens: tokens - (anchor?.promptTokens ?? 0),
-    tailEntries: context.entries.length - count,
+    tailEntries: entries.length - (anchor?.count ?? 0),
     skippedAnchors: skipped,
   };
+}
+
+/** The reasoning that `anchor` and its reply hold, and that a request with the first `count` entries no longer does. */
+export function droppedReasoning({ entries, anchors }: Context, anchor: Anchor, count: number): number {
+  const opensTurn = (index: number): boolean => {
+    if (entries[index]?.kind !== 'user') return false;
+    // Words that follow a tool's result steer the turn that is running.
+    let before = index - 1;
+    while (entries[before]?.kind === 'user') before--;
+    return entries[before]?.kind !== 'result';
+  };
+  let next = anchor.count;
+  while (next < count && !opensTurn(next)) next++;
+  if (next >= count || !familyOf(anchor.model).dropsReasoning) return 0;
+
+  let opened = anchor.count - 1;
+  while (opened >= 0 && !opensTurn(opened)) opened--;
+  return anchors
+    .filter((each) => each.count > opened && each.count <= anchor.count)
+    .reduce((total, each) => total + (each.reply ? (each.reasoningTokens ?? 0) : 0), 0);
+}
+
+function replyWithin({ reply }: Anchor, count: number): Anchor['reply'] {
+  return reply && reply.end <= count ? reply : undefined;
+}
+
+/** What the provider's own figures say of a request with the first `count` entries. */
+function carried(context: Context, anchor: Anchor, count: number): number {
+  return anchor.promptTokens + (replyWithin(anchor, count)?.tokens ?? 0) - droppedReasoning(context, anchor, count);
+}
+
+/** The entries of that request which those figures leave out. */
+function uncovered(entries: readonly Entry[], anchor: Anchor, count: number): Entry[] {
+  const replyLength = (replyWithin(anchor, count)?.end ?? 0) - anchor.count;
+  return entries.slice(anchor.count, count).filter((entry, i) => i >= replyLength || !isFromModel(entry));
+}
+
+/** How the recent steps between anchors compare with the sizes of their entries. */
+function calibrate(context: Context, size: SizeEntry): number {
+  const recent = context.anchors
+    .slice(-CALIBRATION_ANCHORS)
+    .filter(({ model, count, digest }) => model === context.model && context.digests[count] === digest);
+  let weights = CALIBRATION.priorWeight;
+  let weighted = weights;
+  for (const [i, later] of recent.entries()) {
+    const earlier = recent[i - 1];
+    if (!earlier) continue;
+    const counted = sumTokens(uncovered(context.entries, earlier, later.count), size);
+    const expected = carried(context, earlier, later.count) + later.overheadTokens - earlier.overheadTokens;
+    const ratio = (later.promptTokens - expected) / counted;
+    // A step outside this range had some other cause.
+    if (!(ratio >= CALIBRATION.leastRatio && ratio <= CALIBRATION.mostRatio)) continue;
+    const weight = Math.min(counted, CALIBRATION.mostWeight);
+    weights += weight;
+    weighted += weight * ratio;
+  }
+  return weighted / weights;
 }

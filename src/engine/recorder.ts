@@ -1,6 +1,6 @@
 import { type Anchor, extendDigests, findAnchor, pruneAnchors } from './anchors';
 import type { StatedLimits } from './budget';
-import { estimateNext } from './estimate';
+import { droppedReasoning, estimateNext } from './estimate';
 import { type CompactionEvent, withAfter } from './events';
 import { createSizer, sumTokens } from './sizing';
 import type { Call, Entry, Thread } from './thread';
@@ -21,7 +21,7 @@ export type Compaction = Partial<Omit<CompactionEvent, 'id' | 'inferred' | 'meas
 export interface Observer {
   onCallStart?(thread: Thread): void;
   /** Called once for each call that reports usage, with its first report. */
-  onReport?(call: Call): void;
+  onReport?(call: Call, model: string | undefined): void;
   /** A reported call turned out to be a summary call. */
   onRetract?(call: Call): void;
   onCompaction?(event: CompactionEvent, before: readonly Entry[], after: readonly Entry[]): void;
@@ -32,6 +32,8 @@ const INFERRED_FALL = 0.2;
 const MOST_CHARACTERS = 12_000_000;
 const MOST_ENTRIES = 40_000;
 const MOST_CALLS = 20_000;
+/** More than this is history that the log does not show, which a compaction removes too. */
+const MOST_OVERHEAD_TOKENS = 80_000;
 
 /** Builds a thread from what a reader finds in a log, in the order in which it happened. */
 export class Recorder implements Thread {
@@ -101,17 +103,19 @@ export class Recorder implements Thread {
     if (this.calls.at(-1)?.index === index) {
       this.calls.pop();
     } else {
-      this.#observer.onReport?.(call);
+      this.#observer.onReport?.(call, this.model);
       this.#learnOverhead(promptTokens, count);
       this.events = withAfter(this.events, promptTokens, true);
-      this.#inferEvent(call);
+      this.#inferEvent(call, count);
     }
     this.calls.push(call);
     if (this.calls.length > MOST_CALLS) this.calls = this.calls.slice(MOST_CALLS / 2);
 
-    if (this.anchors.at(-1)?.count === count) this.anchors.pop();
+    if (this.anchors.at(-1)?.callIndex === index) this.anchors.pop();
+    if (this.anchors.length > MOST_CALLS) this.anchors = this.anchors.slice(MOST_CALLS / 2);
     this.anchors.push({
       ...this.#anchorAt(count, promptTokens),
+      callIndex: index,
       reply: outputTokens ? { tokens: outputTokens, end: this.entries.length } : undefined,
       reasoningTokens,
     });
@@ -127,7 +131,7 @@ export class Recorder implements Thread {
     if (remaining) {
       this.anchors = [];
       this.restore(remaining);
-      this.#overheadKnown = true;
+      this.overheadTokens = Math.min(this.overheadTokens, MOST_OVERHEAD_TOKENS);
     }
     const event = this.#addEvent({
       ...compaction,
@@ -184,14 +188,19 @@ export class Recorder implements Thread {
   #learnOverhead(promptTokens: number, count: number): void {
     if (this.#overheadKnown) return;
     this.#overheadKnown = true;
+    if (this.hasGap) return;
     const unexplained = promptTokens - sumTokens(this.entries.slice(0, count), createSizer(this.model));
     if (unexplained > 0) this.overheadTokens = unexplained;
   }
 
-  #inferEvent({ index, promptTokens, at }: Call): void {
+  #inferEvent({ index, promptTokens, at }: Call, count: number): void {
     const { anchor } = findAnchor(this);
-    if (!anchor || anchor.model !== this.model || promptTokens >= anchor.promptTokens * (1 - INFERRED_FALL)) return;
+    if (!anchor || anchor.model !== this.model) return;
     const before = anchor.promptTokens;
+    const hasFallenFrom = (tokens: number): boolean => promptTokens < tokens * (1 - INFERRED_FALL);
+    if (!hasFallenFrom(before)) return;
+    if (!hasFallenFrom(before - droppedReasoning(this, anchor, count) + this.overheadTokens - anchor.overheadTokens))
+      return;
     this.#addEvent({
       kind: 'evict',
       inferred: true,

@@ -1,4 +1,5 @@
-import type { Entry, ImageSize } from './thread';
+import { familyOf, type ModelFamily } from './families';
+import type { Entry } from './thread';
 
 /** Counts a text in o200k tokens, or approximates that. */
 export type CountText = (text: string) => number;
@@ -6,41 +7,58 @@ export type CountText = (text: string) => number;
 /** Sizes an entry in the tokens of one model's provider. */
 export type SizeEntry = (entry: Entry) => number;
 
-interface ModelFamily {
-  readonly pattern: RegExp;
-  /** Provider tokens per o200k token. */
-  readonly ratio: number;
-  readonly imageTokens: (image: ImageSize) => number;
-}
+const MESSAGE_TOKENS = 5;
+const SAMPLED_CHARACTERS = 24;
+/** Alphabets other than the Latin one begin after ASCII, and CJK and emoji at `FIRST_WIDE`. */
+const TOKENS_PER_CHARACTER = { ascii: 0.275, alphabet: 0.33, wide: 0.75 };
+const FIRST_WIDE = 0x2e80;
 
-const byArea =
-  (most: number) =>
-  ({ width, height }: ImageSize): number =>
-    Math.min(most, (width * height) / 750);
-const byTile = ({ width, height }: ImageSize): number =>
-  1.2 * Math.min(2500, Math.ceil(width / 32) * Math.ceil(height / 32));
+/** An entry is sized again at each change to its session, and a tokenizer is too slow for that. */
+const counts = new WeakMap<Entry, { readonly by: CountText; readonly family: ModelFamily; readonly tokens: number }>();
 
-const OTHER: ModelFamily = { pattern: /^/, ratio: 1, imageTokens: byTile };
-const FAMILIES: readonly ModelFamily[] = [
-  { pattern: /(opus-4[-.][7-9]|(opus|sonnet|haiku|fable|mythos)-[5-9])(?!\d)/, ratio: 1.58, imageTokens: byArea(4784) },
-  { pattern: /claude/, ratio: 1.15, imageTokens: byArea(1600) },
-  { pattern: /gemini|gemma/, ratio: 1.15, imageTokens: () => 1100 },
-];
-
-const FRAMING_TOKENS: Partial<Record<Entry['kind'], number>> = { result: 12, call: 12, user: 5, injected: 5 };
-
-/** Needs no tokenizer and takes no time to speak of, at about twice the error. */
+/** Needs no tokenizer and takes the same short time on any text, at about twice the error. */
 export function countByCharacters(text: string): number {
-  return text.length * 0.275;
+  const samples = Math.min(text.length, SAMPLED_CHARACTERS);
+  const { ascii, alphabet, wide } = TOKENS_PER_CHARACTER;
+  let extra = 0;
+  for (let i = 0; i < samples; i++) {
+    const code = text.charCodeAt(Math.floor(((i + 0.5) * text.length) / samples));
+    if (code > 0x7f) extra += (code < FIRST_WIDE ? alphabet : wide) - ascii;
+  }
+  return text.length * (ascii + extra / (samples || 1));
 }
 
 export function createSizer(model: string | undefined, countText: CountText = countByCharacters): SizeEntry {
-  const family = FAMILIES.find(({ pattern }) => pattern.test(model ?? '')) ?? OTHER;
-  return (entry) => {
-    let tokens = family.ratio * countText(entry.text) + (entry.hiddenTokens ?? 0) + (FRAMING_TOKENS[entry.kind] ?? 0);
-    for (const image of entry.images ?? []) tokens += family.imageTokens(image);
-    return Math.round(tokens);
+  const family = familyOf(model);
+  const { callTokens, resultTokens, imageTokens } = family;
+  const framing: Partial<Record<Entry['kind'], number>> = {
+    call: callTokens,
+    result: resultTokens,
+    user: MESSAGE_TOKENS,
+    injected: MESSAGE_TOKENS,
+    system: MESSAGE_TOKENS,
   };
+  return (entry) => {
+    let tokens = textTokens(entry, family, countText);
+    for (const image of entry.images ?? []) tokens += imageTokens(image);
+    return Math.round(tokens + (entry.hiddenTokens ?? 0) + (framing[entry.kind] ?? 0));
+  };
+}
+
+function textTokens(entry: Entry, family: ModelFamily, countText: CountText): number {
+  const { text } = entry;
+  if (countText === countByCharacters) return family.ratio * countText(text);
+  const known = counts.get(entry);
+  if (known?.by === countText && known.family === family) return known.tokens;
+
+  let tokens = countText(text);
+  if (family.tokenizer) {
+    const { perToken, perCharacter, marks, perMark } = family.tokenizer;
+    const markCount = text.length - text.replace(marks, '').length;
+    tokens = perToken * tokens + perCharacter * text.length + perMark * markCount;
+  }
+  counts.set(entry, { by: countText, family, tokens });
+  return tokens;
 }
 
 export function sumTokens(entries: readonly Entry[], size: SizeEntry): number {

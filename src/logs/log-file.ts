@@ -3,7 +3,8 @@ import { AGENTS } from '../agents';
 import type { Agent, LogReader, LogState, Place } from '../agents/agent';
 import { parseJson } from '../agents/narrow';
 import { type Observer, Recorder } from '../engine/recorder';
-import { decode, readLines, readRange } from './lines';
+import { feed } from './feed';
+import { decode, readRange } from './lines';
 import { findInHead } from './rows';
 
 export interface LogOptions {
@@ -26,12 +27,15 @@ interface Progress {
   offset: number;
   /** The bytes at both ends of what was read. A file that no longer has them was replaced. */
   edges: string;
+  /** The index of the newest call that reported, and of the newest one whose text was skimmed. */
+  readonly calls: { reported?: number; skimmed?: number };
 }
 
-/** Enough for the tail of nearly every session. A longer tail widens it. */
-export const READING_TEXT_BYTES = 2 ** 20;
+/** A reading needs only the text of the last few calls, and gets that wherever it lies. */
+export const READING_TEXT_BYTES = 0;
 
 const MOST_DOCUMENT_BYTES = 256 * 2 ** 20;
+const REWIND_TEXT_BYTES = 16 * 2 ** 20;
 const EDGE_BYTES = 256;
 
 /** Follows one log. Each `read` takes only the bytes that are new, unless the file was replaced. */
@@ -39,8 +43,6 @@ export class LogFile {
   readonly file: string;
   readonly #options: LogOptions;
   #progress: Progress | undefined;
-  /** Undefined until a line is skimmed. */
-  #reportsSinceSkim: number | undefined;
 
   constructor(file: string, options: LogOptions) {
     this.file = file;
@@ -57,11 +59,11 @@ export class LogFile {
     const resumed = this.#canResume(stats) ? this.#progress : undefined;
     this.#progress = undefined;
     const progress = resumed ?? this.#start(stats);
-    this.#reportsSinceSkim = undefined;
-    if (!progress.isDocument) this.#readLines(progress, stats.size, stats.size - textBytes);
+    if (!progress.isDocument) this.#readLines(progress, stats.size, textBytes);
     const state = progress.reader.state();
-    // The first report may belong to a call that began in the skimmed part, so it takes two to trust the tail.
-    if ((this.#reportsSinceSkim ?? 2) < 2) return this.read(textBytes * 8);
+    // A rewind can lead back to calls whose text was skimmed.
+    const anchored = state.thread.anchors.at(-1)?.callIndex ?? Number.POSITIVE_INFINITY;
+    if (anchored <= (progress.calls.skimmed ?? -1)) return this.read(Math.max(8 * textBytes, REWIND_TEXT_BYTES));
     progress.edges = this.#edges(progress.offset);
     this.#progress = progress;
     return { ...state, agent: progress.agent, modifiedAt: stats.mtimeMs };
@@ -82,14 +84,15 @@ export class LogFile {
     if (!agent) throw new Error('not the log of a known agent');
 
     const { place, observer } = this.#options;
-    const onReport: Observer['onReport'] = (call) => {
-      if (this.#reportsSinceSkim !== undefined) this.#reportsSinceSkim++;
-      observer?.onReport?.(call);
+    const calls: Progress['calls'] = {};
+    const onReport: Observer['onReport'] = (call, model) => {
+      calls.reported = call.index;
+      observer?.onReport?.(call, model);
     };
     const createRecorder = (): Recorder => new Recorder(agent.typicalOverheadTokens, { ...observer, onReport });
     const reader = agent.createReader({ file: this.file, place, createRecorder });
     if (!lineAgent) reader.push(document);
-    return { agent, reader, isDocument: !lineAgent, inode: ino, offset: 0, edges: '' };
+    return { agent, reader, isDocument: !lineAgent, inode: ino, offset: 0, edges: '', calls };
   }
 
   #parseDocument(size: number): unknown {
@@ -98,27 +101,18 @@ export class LogFile {
     return parseJson(decode(readFileSync(this.file)));
   }
 
-  #readLines(progress: Progress, size: number, skimUntil: number): void {
-    const { reader } = progress;
-    for (const { bytes, end, terminated } of readLines(this.file, progress.offset, size)) {
-      if (bytes && end < skimUntil && reader.skim?.(bytes)) {
-        this.#reportsSinceSkim = 0;
-      } else {
-        const source = bytes && decode(bytes);
-        const row = source && parseJson(source);
-        // The writer is still at this line. It is read again when the file grows.
-        if (!terminated && typeof row !== 'object') return;
-        if (row) reader.push(row);
-        else if (source === undefined) this.#skip(reader, 'a line is over the 64 MiB limit');
-        else if (source.trim()) this.#skip(reader, 'a line is not valid JSON');
-      }
-      progress.offset = end;
-    }
-  }
-
-  #skip(reader: LogReader, cause: string): void {
-    reader.markGap();
-    this.#options.onSkip?.(cause);
+  #readLines(progress: Progress, size: number, textBytes: number): void {
+    const { reader, calls } = progress;
+    progress.offset = feed(reader, this.file, {
+      from: progress.offset,
+      to: size,
+      skimUntil: Number.isFinite(textBytes) ? size - textBytes : undefined,
+      maySkim: () => calls.reported !== undefined,
+      onSkim: () => {
+        calls.skimmed = calls.reported;
+      },
+      onSkip: this.#options.onSkip,
+    });
   }
 
   #edges(offset: number): string {

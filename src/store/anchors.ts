@@ -12,6 +12,7 @@ const FORMAT: StoredFormat<Anchor[]> = {
     v.object({
       promptTokens: whole,
       model: v.optional(v.string()),
+      callIndex: v.optional(whole),
       count: whole,
       digest: v.number(),
       overheadTokens: whole,

@@ -15,14 +15,16 @@ const UNSENT =
 const SPEAKING_HOOKS = /^(SessionStart|UserPromptSubmit)$/;
 
 const USUAL: Rendering = {
-  shows: ['content', 'text', 'prompt', 'snippet', 'addedLines', 'addedBlocks', 'files', 'skills', 'planContent'],
+  shows: ['content', 'text', 'snippet', 'addedLines', 'addedBlocks', 'files', 'skills', 'planContent'],
   tokens: 30,
 };
 const RENDERINGS = new Map<unknown, Rendering>([
-  ['task_reminder', { shows: ['content'], tokens: 135 }],
-  ['todo_reminder', { shows: ['content'], tokens: 135 }],
+  ['task_reminder', { shows: ['content'], tokens: 138 }],
+  ['todo_reminder', { shows: ['content'], tokens: 138 }],
   ['plan_mode', { shows: [], tokens: 1200 }],
-  ['edited_text_file', { shows: ['filename', 'snippet'], tokens: 90 }],
+  ['edited_text_file', { shows: ['filename', 'snippet'], tokens: 60 }],
+  ['queued_command', { shows: ['prompt'], tokens: 120 }],
+  ['hook_success', { shows: ['content'], tokens: 0 }],
 ]);
 /** Nested fields that repeat the text, or only identify it. */
 const UNSHOWN_FIELDS = new Set(['rawContent', 'base64', 'type', 'description', 'activeForm']);

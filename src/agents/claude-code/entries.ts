@@ -8,9 +8,9 @@ type Content = Pick<Entry, 'text' | 'images' | 'hiddenTokens'>;
 const NOT_THE_USERS =
   /^\s*(<(local-command-|bash-std|ide_|system[-_]|task-notification|teammate-message|user-prompt-submit-hook|command-name)|\[Request interrupted|Caveat: The messages below)/;
 /** A reference loads the schema of a deferred tool. */
-const TOOL_SCHEMA_TOKENS = 700;
+const TOOL_SCHEMA_TOKENS = 1200;
 /** A signature is the whole thought, encrypted. The visible text may be a summary of it, or empty. */
-const SIGNATURE = { envelopeCharacters: 200, tokensPerCharacter: 0.27 };
+const SIGNATURE = { envelopeCharacters: 200, tokensPerCharacter: 0.2 };
 
 /** What a conversation row adds to the prompt. An entry's id is the row's `uuid`, a colon and the block's index. */
 export function entriesOf(row: Fields): Entry[] {

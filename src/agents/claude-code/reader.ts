@@ -1,16 +1,19 @@
 import type { Recorder } from '../../engine/recorder';
 import { createSizer } from '../../engine/sizing';
 import type { Entry } from '../../engine/thread';
-import type { LogReader, LogSource, LogState, Place } from '../agent';
+import type { LogReader, LogSource, LogState, Place, Skimmed } from '../agent';
 import { amount, type Fields, fields, list, text, time } from '../narrow';
 import { readTrimMark } from '../trim-mark';
 import { entriesOf } from './entries';
 import { FactFinder } from './facts';
 import { rulesOf } from './rules';
 import { SeenIds } from './seen-ids';
+import { Skimmer } from './skim';
 import { usageOf } from './usage';
 
 const CONVERSATION_ROWS = new Set<unknown>(['user', 'assistant', 'attachment', 'system']);
+/** The files and notes that follow a summary. Versions that state no `postTokens` do not log them. */
+const RESTORED_FILES = { kind: 'injected', text: '', hiddenTokens: 7000 } as const;
 const MOST_BRANCH_POINTS = 5000;
 
 /** Reads rows in file order. `parentUuid` often bypasses rows that were sent, so it only serves to spot a rewind. */
@@ -19,6 +22,7 @@ export class ClaudeCodeReader implements LogReader {
   readonly #thread: Recorder;
   readonly #finder: FactFinder;
   readonly #seen = new SeenIds();
+  readonly #skimmer = new Skimmer();
   /** The first entry of each prompt in the context, by the prompt's parent. */
   readonly #promptAfter = new Map<unknown, string>();
   /** The size of the system prompt and of the tools, as last logged. */
@@ -42,6 +46,10 @@ export class ClaudeCodeReader implements LogReader {
       this.#finder.noteTitle(row);
       readTrimMark(row, this.#thread, this.#finder.facts);
     }
+  }
+
+  skim(line: Buffer): Skimmed | 'nothing' | undefined {
+    return this.#skimmer.skim(line);
   }
 
   markGap(): void {
@@ -116,6 +124,7 @@ export class ClaudeCodeReader implements LogReader {
     const automatic = metadata.trigger === 'auto';
     if (automatic) this.#compactedAt = before;
     const preserved = new Set(list(fields(metadata.preservedMessages).uuids));
+    const kept = this.#thread.entries.filter(({ id }) => preserved.has(id.slice(0, id.lastIndexOf(':'))));
     this.#thread.compact(
       {
         trigger: automatic ? 'automatic' : metadata.trigger === 'manual' ? 'manual' : undefined,
@@ -123,7 +132,7 @@ export class ClaudeCodeReader implements LogReader {
         at: time(row.timestamp),
         durationMs: amount(metadata.durationMs),
       },
-      this.#thread.entries.filter(({ id }) => preserved.has(id.slice(0, id.lastIndexOf(':')))),
+      metadata.postTokens === undefined ? [...kept, { ...RESTORED_FILES, id: `${row.uuid}:0` }] : kept,
     );
     this.#promptAfter.clear();
   }

@@ -1,6 +1,9 @@
 import type { Usage } from '../../engine/recorder';
 import { amount, type Fields, fields, list, time } from '../narrow';
 
+/** A row without a stop reason was written while the answer streamed. A count this low is the stream's opening one. */
+const MOST_OPENING_TOKENS = 45;
+
 /** The usage of an assistant row. Anthropic's cache figures are not part of `input_tokens`. */
 export function usageOf(row: Fields): Usage {
   const message = fields(row.message);
@@ -8,13 +11,13 @@ export function usageOf(row: Fields): Usage {
   // With server-side iterations the top level adds them all up, and only the last one is the context.
   const iteration = list(total.iterations).findLast((step) => fields(step).type === 'message');
   const usage = iteration ? fields(iteration) : total;
+  const output = amount(usage.output_tokens) ?? 0;
   return {
     promptTokens:
       (amount(usage.input_tokens) ?? 0) +
       (amount(usage.cache_read_input_tokens) ?? 0) +
       (amount(usage.cache_creation_input_tokens) ?? 0),
-    // A row without a stop reason was written while the answer streamed, and holds the stream's opening count.
-    outputTokens: message.stop_reason ? amount(usage.output_tokens) : undefined,
+    outputTokens: message.stop_reason || output > MOST_OPENING_TOKENS ? output : undefined,
     at: time(row.timestamp),
   };
 }

@@ -1,14 +1,16 @@
+import { estimateNext } from '../../engine/estimate';
 import { oneLine } from '../../engine/format';
 import type { Recorder, Usage } from '../../engine/recorder';
 import type { SessionFacts } from '../../engine/session';
 import { type Entry, isFromModel } from '../../engine/thread';
 import { readRows } from '../../logs/rows';
-import type { LogReader, LogSource, LogState } from '../agent';
+import type { LogReader, LogSource, LogState, Skimmed } from '../agent';
 import { amount, type Fields, fields, list, text, time } from '../narrow';
 import { readTrimMark } from '../trim-mark';
 import { entriesOf } from './entries';
 import { piecesOf } from './pieces';
 import { rulesOf, STATED_SHARE } from './rules';
+import { Skimmer } from './skim';
 
 /** The editor extension puts the open files before the user's words. */
 const REQUEST_HEADING = '## My request for Codex:';
@@ -26,11 +28,15 @@ export class CodexReader implements LogReader {
   readonly #source: LogSource;
   readonly #thread: Recorder;
   readonly #facts: SessionFacts = {};
+  readonly #skimmer = new Skimmer();
   #call: OpenCall | undefined;
   #lastUsage: Usage | undefined;
   #itemCount = 0;
   /** The turn has no message from the user so far. */
   #isBareTurn = false;
+  /** Versions that mark their turns never report a call before its items. */
+  #marksTurns = false;
+  #awaitsEstimate = false;
 
   constructor(source: LogSource) {
     this.#source = source;
@@ -48,6 +54,10 @@ export class CodexReader implements LogReader {
     else if (row.type === 'turn_context') this.#useModel(payload);
     else if (row.type === 'session_meta') this.#readMeta(payload, at);
     readTrimMark(row, this.#thread, this.#facts);
+  }
+
+  skim(line: Buffer): Skimmed | 'nothing' | undefined {
+    return this.#skimmer.skim(line);
   }
 
   markGap(): void {
@@ -71,7 +81,11 @@ export class CodexReader implements LogReader {
     if (!meta.history_base || !this.#facts.id) return;
 
     const earlier = piecesOf(this.#source.file, this.#source.place).slice(0, -1);
-    if (earlier.length === 0) this.markGap();
+    if (earlier.length === 0) {
+      // Such a version logs its instructions and tools as items, and they are missing with the rest.
+      this.#thread.overheadTokens = 0;
+      this.markGap();
+    }
     for (const { file, to } of earlier) for (const row of readRows(file, 0, to)) this.push(row);
     // The user made this branch, which now stands for the thread.
     if (!this.#facts.parentId) this.#facts.lastUserAt = at ?? this.#facts.lastUserAt;
@@ -110,10 +124,12 @@ export class CodexReader implements LogReader {
       const info = fields(event.info);
       this.#stateWindow(info.model_context_window);
       this.#readUsage(fields(info.last_token_usage), at);
+      this.#readOwnEstimate(fields(info.last_token_usage));
     } else if (event.type === 'task_started') {
       this.#stateWindow(event.model_context_window);
       this.#call = undefined;
       this.#isBareTurn = true;
+      this.#marksTurns = true;
     } else if (event.type === 'thread_rolled_back') {
       this.#rollBack(amount(event.num_turns) ?? 0);
     } else if (event.type === 'thread_name_updated') {
@@ -130,9 +146,18 @@ export class CodexReader implements LogReader {
     if (!promptTokens || (promptTokens === last?.promptTokens && outputTokens === last.outputTokens)) return;
     const call = this.#call && !this.#call.usage ? this.#call : this.#startCall();
     call.usage = { promptTokens, outputTokens, reasoningTokens: amount(figures.reasoning_output_tokens), at };
-    call.isOver ||= call.kinds.size > 0;
+    call.isOver ||= this.#marksTurns || call.kinds.size > 0;
     this.#lastUsage = call.usage;
     this.#thread.report(call.usage);
+  }
+
+  /** Codex sizes the context after a compaction. That leaves out the tools, but it knows the size of a sealed summary. */
+  #readOwnEstimate(figures: Fields): void {
+    if (!this.#awaitsEstimate) return;
+    this.#awaitsEstimate = false;
+    if (figures.input_tokens !== 0) return;
+    const hiddenTokens = (amount(figures.total_tokens) ?? 0) - estimateNext(this.#thread).tokens;
+    if (hiddenTokens > 0) this.#thread.add({ id: `${this.#itemCount}+`, kind: 'injected', text: '', hiddenTokens });
   }
 
   #readCompaction(record: Fields, at: number | undefined): void {
@@ -151,6 +176,7 @@ export class CodexReader implements LogReader {
     const isFull = (this.#thread.calls.at(-1)?.promptTokens ?? 0) > NEARLY_FULL * (this.#thread.stated.inputLimit ?? 0);
     const trigger = this.#isBareTurn ? (isFull ? undefined : 'manual') : 'automatic';
     this.#thread.compact({ trigger, at, spentTokens }, remaining);
+    this.#awaitsEstimate = true;
     this.#call = undefined;
   }
 
