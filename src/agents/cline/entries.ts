@@ -14,10 +14,11 @@ export function readEntries(message: Fields, fallbackId: string): Entry[] {
 }
 
 function textKind({ role, metadata }: Fields): 'assistant' | 'summary' | 'injected' | 'user' {
-  const { kind, displayRole } = fields(metadata);
+  const { kind, displayRole, userRunSpan } = fields(metadata);
   if (role === 'assistant') return 'assistant';
   if (kind === 'compaction_summary') return 'summary';
-  return displayRole === 'system' ? 'injected' : 'user';
+  // Cline's own reminders span none of the user's turns.
+  return displayRole === 'system' || userRunSpan === 0 ? 'injected' : 'user';
 }
 
 function readBlock(id: string, block: Fields, kind: ReturnType<typeof textKind>): Entry | undefined {

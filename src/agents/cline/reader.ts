@@ -5,6 +5,7 @@ import type { Recorder } from '../../engine/recorder';
 import type { SessionFacts } from '../../engine/session';
 import type { LogReader, LogSource, LogState, Place } from '../agent';
 import { amount, type Fields, fields, list, text, time, titleFrom } from '../narrow';
+import { recentSettings } from '../recent-settings';
 import { readEntries } from './entries';
 import { COMPACTION, dataFolder, MESSAGES, readDocument, readManifest, sibling } from './files';
 
@@ -74,7 +75,7 @@ function clineRules(model: string | undefined, place: Place): AgentRules {
       const settings =
         place.env.CLINE_GLOBAL_SETTINGS_PATH || path.join(dataFolder(place), 'settings', 'global-settings.json');
       const window = lookUpModel(model)?.contextWindow;
-      if (!window || readDocument(settings).compactionEnabled === false) return undefined;
+      if (!window || recentSettings(settings, JSON.parse).compactionEnabled === false) return undefined;
       return { tokens: Math.ceil(window * COMPACTS_AT), source: 'agent' };
     },
   };

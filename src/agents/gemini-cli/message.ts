@@ -19,7 +19,8 @@ export interface Message {
 }
 
 const SUMMARY = /<state_snapshot>/;
-const INJECTED = /^\s*(<(session|hook)_context>|System: |--- Content from referenced files)/;
+/** What the CLI adds in the user's role, and its own slash commands. */
+const INJECTED = /^\s*(<(session|hook)_context>|System: |--- Content from referenced files|\/[\w:-]+(\s|$))/;
 
 export function readMessage(row: Fields): Message {
   const id = text(row.id) ?? '';

@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { parse } from 'jsonc-parser';
 import type { AgentRules } from '../../engine/budget';
 import type { Place } from '../agent';
 import { fields, share } from '../narrow';
-import { readSettings } from '../settings-file';
+import { recentSettings } from '../recent-settings';
 import { geminiHome } from './roots';
 
 const WINDOW = 1_048_576;
@@ -15,7 +16,7 @@ export function geminiRules(model: string | undefined, cwd: string | undefined, 
     contextWindow,
     compactsAt() {
       const chosen = settingsFiles(cwd, place)
-        .map((file) => share(fields(readSettings(file).model).compressionThreshold))
+        .map((file) => share(fields(recentSettings(file, parse).model).compressionThreshold))
         .find(Boolean);
       return { tokens: Math.ceil(contextWindow * (chosen ?? COMPACTS_AT)), source: 'agent' };
     },

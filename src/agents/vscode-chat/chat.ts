@@ -29,6 +29,8 @@ export interface Chat {
   /** The model picker's choice, which the next request will use. */
   selectedModel: Fields;
   turns: Turn[];
+  /** How many earlier turns were in lines that could not be read. The log's indexes still count them. */
+  lostTurns: number;
 }
 
 const REPLACE = 0;
@@ -43,9 +45,15 @@ export function promptTokensOf(turn: Turn): number {
   return turn.promptTokens ?? turn.result?.promptTokens ?? 0;
 }
 
-export function isChat(value: unknown): boolean {
+function isChat(value: unknown): boolean {
   const { requests, responderUsername, sessionId, initialLocation } = fields(value);
   return Array.isArray(requests) && (responderUsername ?? initialLocation ?? sessionId) !== undefined;
+}
+
+/** A log whose first line is damaged, or over the limit, is still known by its later ones. */
+export function isChatRow(value: unknown): boolean {
+  const { kind, k, v } = fields(value);
+  return kind === REPLACE ? isChat(v) : isChat(value) || (typeof kind === 'number' && list(k)[0] === 'requests');
 }
 
 export function readChat(value: unknown): Chat {
@@ -55,6 +63,7 @@ export function readChat(value: unknown): Chat {
     title: text(chat.customTitle),
     selectedModel: fields(fields(chat.inputState).selectedModel ?? chat.selectedModel),
     turns: list(chat.requests).map(readTurn),
+    lostTurns: 0,
   };
 }
 
@@ -70,17 +79,21 @@ export function applyRow(chat: Chat, row: Fields): Chat {
   if (key === 'customTitle') chat.title = text(row.v);
   else if (key === 'inputState' && index === undefined) chat.selectedModel = fields(fields(row.v).selectedModel);
   else if (key === 'inputState' && index === 'selectedModel' && !field) chat.selectedModel = fields(row.v);
-  else if (key === 'requests' && index === undefined) chat.turns = spliced(chat.turns, row, readTurn);
-  else if (key === 'requests' && typeof index === 'number' && deeper.length === 0) {
-    const turn = chat.turns[index];
-    if (turn) chat.turns[index] = field === undefined ? readTurn(row.v) : withField(turn, field, row);
-  }
+  else if (key === 'requests' && index === undefined) chat.turns = spliced(chat.turns, row, readTurn, chat.lostTurns);
+  else if (key === 'requests' && typeof index === 'number' && deeper.length === 0) setField(chat, index, field, row);
   return chat;
 }
 
+function setField(chat: Chat, index: number, field: unknown, row: Fields): void {
+  if (!Number.isSafeInteger(index) || index < chat.lostTurns) return;
+  chat.lostTurns = Math.max(chat.lostTurns, index - chat.turns.length);
+  const own = index - chat.lostTurns;
+  chat.turns[own] = withField(chat.turns[own] ?? readTurn(undefined), field, row);
+}
+
 /** A splice cuts the array to length `i`, if that is given, and appends. Any other row replaces it. */
-function spliced<T>(items: readonly T[], { kind, i, v }: Fields, read: (value: unknown) => T): T[] {
-  const kept = kind === SPLICE ? items.slice(0, typeof i === 'number' ? i : undefined) : [];
+function spliced<T>(items: readonly T[], { kind, i, v }: Fields, read: (value: unknown) => T, lost = 0): T[] {
+  const kept = kind === SPLICE ? items.slice(0, typeof i === 'number' ? Math.max(0, i - lost) : undefined) : [];
   return kept.concat(list(v).map(read));
 }
 

@@ -1,6 +1,5 @@
 import type { Agent } from '../agent';
-import { fields } from '../narrow';
-import { isChat } from './chat';
+import { isChatRow } from './chat';
 import { ChatReader } from './reader';
 import { chatRoots } from './roots';
 
@@ -8,7 +7,7 @@ export const vscodeChat: Agent = {
   id: 'vscode-chat',
   name: 'Copilot',
   typicalOverheadTokens: 18_000,
-  recognizes: (row) => isChat(fields(row).kind === 0 ? fields(row).v : row),
+  recognizes: isChatRow,
   createReader: (source) => new ChatReader(source),
   roots: chatRoots,
   losesUsage: true,

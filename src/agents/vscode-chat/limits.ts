@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { parse } from 'jsonc-parser';
 import type { AgentRules, StatedLimits } from '../../engine/budget';
 import type { LogSource } from '../agent';
 import { amount, type Fields, fields, text } from '../narrow';
-import { readSettings } from '../settings-file';
+import { recentSettings } from '../recent-settings';
 import type { Chat } from './chat';
 
 export const MANAGED_VENDOR = 'manometer';
@@ -69,7 +70,7 @@ function editorSettings({ file, place: { editor, folders } }: LogSource): Fields
   const profile = editor ? path.join(editor.globalStorage, '../..') : path.join(file, '../../../..');
   const folder = folders.length === 1 ? folders[0] : undefined;
   return {
-    ...readSettings(path.join(profile, 'settings.json')),
-    ...(folder && readSettings(path.join(folder, '.vscode', 'settings.json'))),
+    ...recentSettings(path.join(profile, 'settings.json'), parse),
+    ...(folder && recentSettings(path.join(folder, '.vscode', 'settings.json'), parse)),
   };
 }

@@ -51,6 +51,11 @@ test.each([
   expect(thread.entries.at(-1).text).toHaveLength(length + '{"result":""}'.length);
 });
 
+test("a reminder is not the user's writing", () => {
+  const reminder = { ...user('r'), ts: 2000, metadata: { userRunSpan: 0 } };
+  expect(readLog(transcript([{ ...user('u'), ts: 1000 }, reminder])).lastUserAt).toBe(1000);
+});
+
 test('a prompt above the presumed window revises it', () => {
   const { budget } = readLog(transcript([user('u'), answer('a', 219_313, 'claude-haiku-4-5')])).reading;
   expect(budget.window).toEqual({ tokens: 400_000, source: 'inferred' });

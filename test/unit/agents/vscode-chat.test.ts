@@ -88,6 +88,18 @@ describe('mutations', () => {
     });
   });
 
+  test('a log that lost its first line is estimated until the next report, and then follows its turns', () => {
+    const report = (index, v) => ({ kind: 1, k: ['requests', index, 'promptTokens'], v });
+    const basisAndAnchor = (rows) => {
+      const { basis, anchorTokens } = readLog(`{"kind":0,"v":{\n${jsonl(rows)}`).reading;
+      return [basis, anchorTokens];
+    };
+    expect(basisAndAnchor([append([turn('a', 0)])])).toEqual(['estimated', undefined]);
+    const rows = [report(57, 80_000), append([turn('b', 0)]), report(58, 90_000)];
+    expect(basisAndAnchor(rows)).toEqual(['anchored', 90_000]);
+    expect(basisAndAnchor([...rows, append([], 58)])).toEqual(['anchored', 80_000]);
+  });
+
   test('a path reaches nothing but the chat', () => {
     const paths = [
       ['__proto__', 'x'],
