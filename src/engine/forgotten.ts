@@ -1,3 +1,4 @@
+import { filesRead } from './files-read';
 import { oneLine } from './format';
 import { pairCalls } from './layers/rounds';
 import { targetOf } from './layers/target';
@@ -12,39 +13,56 @@ export interface ForgottenItem {
 }
 
 const LABEL_LENGTH = 120;
+/** Anything shorter may be part of a text by chance. */
+const SHORTEST_QUOTE = 16;
 
 /** What a compaction wrote, and what it took out of the context: the summary, then messages, then files and results. */
 export function listForgotten(before: readonly Entry[], after: readonly Entry[]): ForgottenItem[] {
   const earlier = new Set(before.map(({ text }) => text));
   const remaining = new Set(after.map(({ text }) => text));
-  // An agent may attach a file again, in words of its own around it.
-  const attached = after.filter(({ kind }) => kind === 'injected');
-  const isGone = ({ text }: Entry): boolean => text.trim() !== '' && !remaining.has(text);
-  const asItem = (kind: 'summary' | 'user', text: string): ForgottenItem => ({
-    kind,
-    label: oneLine(text, LABEL_LENGTH),
-    text,
-  });
+  // A summary may quote a message whole, and an agent may attach a file again.
+  const quoting = after.filter(({ kind, text }) => (kind === 'summary' || kind === 'injected') && !earlier.has(text));
+  const isGone = ({ text }: Entry): boolean => {
+    const words = text.trim();
+    const isQuoted = (): boolean => words.length >= SHORTEST_QUOTE && quoting.some((by) => by.text.includes(words));
+    return words !== '' && !remaining.has(text) && !isQuoted();
+  };
+  const messages = [
+    ...quoting.filter(({ kind, text }) => kind === 'summary' && text !== ''),
+    ...before.filter((entry) => entry.kind === 'user' && isGone(entry)),
+  ];
+  return [
+    ...[...new Map(messages.map(({ kind, text }) => [text, kind]))].map(
+      ([text, kind]): ForgottenItem => ({
+        kind: kind === 'user' ? kind : 'summary',
+        label: oneLine(text, LABEL_LENGTH),
+        text,
+      }),
+    ),
+    ...lostResults(before, after, isGone),
+  ];
+}
 
-  const summaries = after.filter(({ kind, text }) => kind === 'summary' && text !== '' && !earlier.has(text));
-  const messages = new Set(before.filter((entry) => entry.kind === 'user' && isGone(entry)).map(({ text }) => text));
+/** Each file once, with all that was read of it. Other results count only where a stub has taken their place. */
+function lostResults(
+  before: readonly Entry[],
+  after: readonly Entry[],
+  isGone: (entry: Entry) => boolean,
+): ForgottenItem[] {
   const files = new Map<string, Set<string>>();
   const evicted: ForgottenItem[] = [];
   const stubbed = new Set(after.flatMap((entry) => (entry.kind === 'result' ? [entry.callId] : [])));
   for (const [resultIndex, callIndex] of pairCalls(before)) {
     const [result, call] = [before[resultIndex], before[callIndex]];
     if (result?.kind !== 'result' || call?.kind !== 'call' || !isGone(result)) continue;
-    const { isRead, path, label } = targetOf(call);
-    if (isRead && path !== undefined && !result.failed) {
-      if (attached.some(({ text }) => text.includes(result.text.trim()))) continue;
-      files.set(path, (files.get(path) ?? new Set<string>()).add(result.text));
-    } else if (stubbed.has(result.callId)) {
-      evicted.push({ kind: 'evicted', label: oneLine(`${call.tool} ${label}`, LABEL_LENGTH), text: result.text });
+    const paths = result.failed ? [] : filesRead(call);
+    for (const path of paths) files.set(path, (files.get(path) ?? new Set<string>()).add(result.text));
+    if (paths.length === 0 && stubbed.has(result.callId)) {
+      const label = oneLine(`${call.tool} ${targetOf(call).label}`, LABEL_LENGTH);
+      evicted.push({ kind: 'evicted', label, text: result.text });
     }
   }
   return [
-    ...summaries.map(({ text }) => asItem('summary', text)),
-    ...[...messages].map((text) => asItem('user', text)),
     ...[...files].map(([label, reads]): ForgottenItem => ({ kind: 'file', label, text: [...reads].join('\n\n') })),
     ...evicted,
   ];

@@ -6,18 +6,13 @@ import writeFileAtomic from 'write-file-atomic';
 import { type Fields, isFields, parseJson } from '../agents/narrow';
 import { causeOf, errorCode } from '../errors';
 import { append, memberOf, remove } from './json-edit';
-import { HOOKS, type Hook, type HookName } from './kinds';
+import { HOOKS, type HookEntry, type HookName } from './kinds';
 import { LAUNCHER_NAME } from './launcher';
 
 /** An agent's settings as they are on disk. `text` is empty for a file that is not there. */
 export interface SettingsFile {
   readonly file: string;
   readonly text: string;
-}
-
-export interface WantedHook {
-  readonly hook: Hook;
-  readonly handler: Fields;
 }
 
 interface OwnHandler {
@@ -85,16 +80,13 @@ export function connectedHooks(text: string): HookName[] {
 }
 
 /** The settings with exactly these hooks of Manometer's. Every other character stays. */
-export function withHooks(text: string, wanted: readonly WantedHook[]): string {
-  const entries = wanted.flatMap(({ hook, handler }) =>
-    Object.entries(hook.events).map(([event, matcher]) => ({ event, matcher, handler })),
-  );
+export function withHooks(text: string, entries: readonly HookEntry[]): string {
   // One that is already right stays in its place, by which Codex knows that it is trusted.
-  const matches = (own: OwnHandler, { event, handler }: (typeof entries)[number]): boolean =>
+  const matches = (own: OwnHandler, { event, handler }: HookEntry): boolean =>
     own.event === event && isDeepStrictEqual({ ...getNodeValue(own.node) }, handler);
 
   const unwanted = ownHandlers(text).find((own) => !entries.some((entry) => matches(own, entry)));
-  if (unwanted) return withHooks(remove(text, withEmptiedParents(unwanted.node)), wanted);
+  if (unwanted) return withHooks(remove(text, withEmptiedParents(unwanted.node)), entries);
   return entries
     .filter((entry) => !ownHandlers(text).some((own) => matches(own, entry)))
     .reduce((source, { event, matcher, handler }) => addGroup(source, event, { matcher, hooks: [handler] }), text);

@@ -13,12 +13,21 @@ export interface Hook {
   readonly events: Readonly<Record<string, string | undefined>>;
 }
 
+/** One handler in an agent's settings. */
+export interface HookEntry {
+  readonly event: string;
+  readonly matcher?: string;
+  readonly handler: Fields;
+}
+
 /** An agent that runs hooks in Claude Code's shape. */
 export interface HookHost {
   readonly agent: Agent;
   settingsFile(place: Place): string;
   /** The fields of a handler that runs a batch file with these arguments. */
   onWindows(batchFile: string, args: readonly string[]): Fields;
+  /** Events at which its hooks' text is not safe to add. */
+  readonly avoids?: readonly string[];
   /** What is left to do once the hooks are written. */
   readonly nextStep: string;
   /** Takes out of a row what would make the reader open further logs. */

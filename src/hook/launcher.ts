@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Fields } from '../agents/narrow';
 import { writePrivate } from '../store/stored-file';
-import type { HookHost, HookName } from './kinds';
+import type { Hook, HookEntry, HookHost } from './kinds';
 import { hookDir } from './settings';
 
 /** Also marks a handler as Manometer's. */
@@ -57,10 +56,10 @@ async function writeIfChanged(file: string, content: Buffer): Promise<void> {
   if (!present?.equals(content)) await writePrivate(file, content);
 }
 
-/** The handler for an agent's settings. It cannot block the agent, even once Manometer's files are gone. */
-export function handlerFor(storage: string, host: HookHost, hook: HookName, platform = process.platform): Fields {
+/** A hook as an agent's settings list it. It cannot block the agent, even once Manometer's files are gone. */
+export function entriesFor(storage: string, host: HookHost, hook: Hook, platform = process.platform): HookEntry[] {
   const launcher = launcherFile(storage, platform);
-  const args = [host.agent.id, hook];
+  const args = [host.agent.id, hook.name];
   if (platform === 'win32' && /[&^%$`"]/.test(launcher)) {
     throw new Error(`Windows cannot run a hook safely from ${launcher}, because of a special character in that path.`);
   }
@@ -68,5 +67,7 @@ export function handlerFor(storage: string, host: HookHost, hook: HookName, plat
     platform === 'win32'
       ? host.onWindows(launcher, args)
       : { command: `/bin/sh ${quoted(launcher)} ${args.join(' ')} 2>/dev/null || true` };
-  return { type: 'command', ...run, timeout: TIMEOUT_SECONDS };
+  return Object.entries(hook.events)
+    .filter(([event]) => !host.avoids?.includes(event))
+    .map(([event, matcher]) => ({ event, matcher, handler: { type: 'command', ...run, timeout: TIMEOUT_SECONDS } }));
 }

@@ -5,7 +5,7 @@ import { currentPlace } from '../../agents/place';
 import { causeOf } from '../../errors';
 import { connectedHooks, readSettings, type SettingsFile, withHooks, writeSettings } from '../../hook/connection';
 import { HOOK_HOSTS, HOOKS, type HookHost } from '../../hook/kinds';
-import { handlerFor } from '../../hook/launcher';
+import { entriesFor } from '../../hook/launcher';
 import { hookDir } from '../../hook/settings';
 import type { App } from '../app';
 import { registerCommand, requireTrust } from '../command';
@@ -58,7 +58,7 @@ async function connect(app: App): Promise<void> {
   if (!picked) return;
 
   const settings = await settingsOf(host);
-  const wanted = picked.map(({ hook }) => ({ hook, handler: handlerFor(app.globalStorage, host, hook.name) }));
+  const wanted = picked.flatMap(({ hook }) => entriesFor(app.globalStorage, host, hook));
   const changed = withHooks(settings.text, wanted);
   if (changed !== settings.text && !(await confirm(settings, changed))) return;
   if (wanted.length > 0) await provideHook(app);

@@ -11,7 +11,8 @@
  *
  * In an editor test, pass `wires: AGENT_WIRES`, and call `agentIn` from `prepare` with the editor's sandbox and model.
  */
-import { mkdir, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { appendFile, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -62,7 +63,7 @@ export async function agentIn(id: AgentId, { home, workspace, model, env: extra 
     /** What an editor's environment needs in order to start this agent. */
     ownEnv: own,
     /** For Manometer's readers. */
-    place: { home, env: {}, platform: process.platform, folders: [workspace] },
+    place: { home, env, platform: process.platform, folders: [workspace] },
     readCall: kind.readCall,
     isSummaryRequest: (request: ModelRequest) => asksForSummary(kind, request),
 
@@ -80,8 +81,11 @@ export async function agentIn(id: AgentId, { home, workspace, model, env: extra 
       return paths;
     },
 
-    async logOf(session: string) {
-      const path = (await readdir(home, { recursive: true })).find((path) => kind.isLogOf(path, session));
+    /** Adds a line to Codex's `config.toml`. */
+    configure: (line: string) => appendFile(join(home, '.codex/config.toml'), `${line}\n`),
+
+    logOf(session: string) {
+      const path = readdirSync(home, { recursive: true, encoding: 'utf8' }).find((path) => kind.isLogOf(path, session));
       if (!path) throw new Error(`${id} wrote no log for ${session}.`);
       return join(home, path);
     },
@@ -102,7 +106,7 @@ export async function agentIn(id: AgentId, { home, workspace, model, env: extra 
       const session = await agent.open(resume);
       await session.send(prompt);
       await session.close();
-      return { id: session.id, file: await agent.logOf(session.id) };
+      return { id: session.id, file: agent.logOf(session.id) };
     },
 
     closeAll: () => Promise.all(processes.map((started) => started.end())),
