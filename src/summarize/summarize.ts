@@ -36,9 +36,12 @@ export function expectSummary(
   // A fork numbers its events anew, and Cline's log holds only the last one, so the time tells them apart best.
   const mark = (event: CompactionEvent): number | string => event.at ?? event.id;
   const known = new Set(endedIn(id).map(mark));
+  // One that a crash left running is marked as cancelled at the next start, which says nothing about this try.
+  const begun = new Set(eventsOf(id).map(mark));
+  const isFresh = (event: CompactionEvent): boolean => !(event.outcome === 'done' ? known : begun).has(mark(event));
   return async (signal, inSession = id) => {
     for (;;) {
-      const fresh = endedIn(inSession).findLast((event) => !known.has(mark(event)));
+      const fresh = endedIn(inSession).findLast(isFresh);
       if (fresh) return fresh;
       signal.throwIfAborted();
       await delay(LOOK_MS);

@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import { type CompactionEvent, savedPercent } from '../../engine/events';
-import { shortTokens } from '../../engine/format';
 import { type Session, sessionKey } from '../../engine/session';
-import { causeOf } from '../../errors';
 import { loadPins, updatePins } from '../../store/pins';
 import { planHandOver, takesFocus } from '../../summarize/hand-over';
 import { PROGRAMS } from '../../summarize/programs';
@@ -10,7 +7,7 @@ import { type EventsOf, expectSummary, summarize } from '../../summarize/summari
 import { type Headless, type LoggedSession, SessionOpenError, type Summarizer } from '../../summarize/summarizer';
 import type { App } from '../app';
 import { executableOf, openInAgent, workingFolder } from '../open-in-agent';
-import { plainNotice } from '../plain-text';
+import { report, waiting } from './progress';
 import { reveal } from './reveal';
 
 export interface Target {
@@ -18,9 +15,6 @@ export interface Target {
   readonly session: Session & LoggedSession;
   readonly summarizer: Summarizer;
 }
-
-const TIMEOUT_SETTING = 'manometer.summarizeTimeoutSeconds';
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function summarizeHeadless(
   target: Target,
@@ -74,44 +68,4 @@ export async function handOver(target: Target, focus: string): Promise<void> {
 
 function eventsOf({ app, session }: Target): EventsOf {
   return (id) => app.sessions.get(sessionKey(session.agent, id))?.reading.events ?? [];
-}
-
-/** Shows progress. The signal aborts at the time-out, on Cancel and when the window closes. Undefined if cancelled. */
-async function waiting<T>(app: App, title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
-  const configured = Number(vscode.workspace.getConfiguration().get(TIMEOUT_SETTING));
-  const seconds =
-    configured > 0 ? configured : Number(vscode.workspace.getConfiguration().inspect(TIMEOUT_SETTING)?.defaultValue);
-  const stop = new AbortController();
-  const late = new Error(`No summary appeared within ${seconds} s. The limit is ${TIMEOUT_SETTING}.`);
-  const timer = setTimeout(() => stop.abort(late), Math.min(seconds * 1000, LONGEST_TIMER_MS));
-  app.context.subscriptions.push({ dispose: () => stop.abort() });
-  try {
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    return await vscode.window.withProgress(options, (_progress, token) => {
-      token.onCancellationRequested(() => stop.abort());
-      return work(stop.signal);
-    });
-  } catch (error) {
-    if (stop.signal.aborted && error === stop.signal.reason && error !== late) return undefined;
-    throw error;
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-interface Action extends vscode.MessageItem {
-  run(): Thenable<unknown>;
-}
-
-function report(app: App, { key }: Session, event: CompactionEvent, what: string, ...actions: Action[]): void {
-  const after = `${event.measured ? '' : '~'}${shortTokens(event.after)}`;
-  const forgotten: Action = {
-    title: 'What Was Forgotten',
-    run: () => vscode.commands.executeCommand('manometer.showForgotten', { key, eventId: event.id }),
-  };
-  const message = `${what}: ${shortTokens(event.before)} → ${after}, ${savedPercent(event)}% saved.`;
-  app.log.info(`${key}: ${message}`);
-  Promise.resolve(vscode.window.showInformationMessage(message, ...actions, forgotten))
-    .then((action) => action?.run())
-    .catch((error: unknown) => vscode.window.showErrorMessage(`Manometer: ${plainNotice(causeOf(error))}`));
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { npmPackages } from '../../../scripts/lib/cache.mjs';
+import { CACHE, npmPackages } from '../../../scripts/lib/cache.mjs';
 import type { AgentProcess } from '../../../src/summarize/agent-process';
 import type { ModelRequest, Reply } from '../../model/server';
 
@@ -118,6 +118,8 @@ const copilotCli: Kind = {
   command: 'copilot',
   configure: (url) => ({
     env: {
+      // It unpacks 230 MB on its first start.
+      COPILOT_PKG_CACHE_HOME: join(CACHE, 'copilot-cli-unpacked'),
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
