@@ -8,6 +8,12 @@ import { CHECKOUT, packageExtension } from './lib/vsix.mjs';
 
 const folder = resolve(process.argv[2] ?? CHECKOUT);
 const NEXT_STEP = 'Press F1 and run "Manometer: Show Demo".';
+const FIRST_SETTINGS = {
+  // Built-in extensions follow this, and not code-server's own switch.
+  'telemetry.telemetryLevel': 'off',
+  'remote.autoForwardPorts': false,
+  'workbench.startupEditor': 'none',
+};
 
 /** In a remote terminal, `code` is a relay to the window on the other side, and cannot load a folder from this one. */
 async function desktopCode() {
@@ -21,12 +27,11 @@ async function openDesktop(code) {
   console.log(`VS Code is opening with Manometer. ${NEXT_STEP}`);
 }
 
-/** Built-in extensions follow the setting, and not code-server's own switch for telemetry. */
 async function createProfile(profile) {
   await chmod(profile, 0o700);
   const user = join(profile, 'data/User');
   await mkdir(user, { recursive: true });
-  await writeFile(join(user, 'settings.json'), JSON.stringify({ 'telemetry.telemetryLevel': 'off' }, null, 2));
+  await writeFile(join(user, 'settings.json'), JSON.stringify(FIRST_SETTINGS, null, 2));
 }
 
 async function serve() {

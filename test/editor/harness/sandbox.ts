@@ -13,6 +13,7 @@ const QUIET_SETTINGS = {
   'editor.cursorBlinking': 'solid',
   'extensions.ignoreRecommendations': true,
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   'chat.agent.maxRequests': 1000,
 };
