@@ -21,7 +21,9 @@ export default async function run({ logs, scratch }) {
       }),
     ).toFixed(0);
   console.log(`Median of ${RUNS} runs. Node alone starts in ${time(() => isolatedNode(['-e', ''], scratch))} ms.\n`);
-  console.log(`| Agent | ${FACTORS.map((factor) => `× ${factor}`).join(' | ')} |\n|---|${'--:|'.repeat(FACTORS.length)}`);
+  console.log(
+    `| Agent | ${FACTORS.map((factor) => `× ${factor}`).join(' | ')} |\n|---|${'--:|'.repeat(FACTORS.length)}`,
+  );
   for (const agent of new Set(logs.map((log) => log.agent))) {
     const files = logs.filter((log) => log.agent === agent && isTranscript(log)).map(({ file }) => file);
     const usual = files.sort((a, b) => sizeOf(a) - sizeOf(b))[files.length >> 1];

@@ -5,6 +5,7 @@ import { type Fields, fields, text, time, titleFrom } from '../narrow';
 import { readIfPresent } from '../settings-file';
 import { Conversation, TYPICAL_OVERHEAD } from './conversation';
 import { copilotCliRules } from './rules';
+import { skimLine } from './skim';
 
 const MOST_SUBAGENTS = 16;
 /** The session's name in `workspace.yaml`. A name of several lines is only the first message again. */
@@ -39,11 +40,13 @@ export class CopilotCliReader implements LogReader {
     conversation.take({ type: row.type, id: text(row.id) ?? `row:${this.#rows++}`, at: time(row.timestamp), data });
   }
 
+  readonly skim = skimLine;
+
   markGap(): void {
     this.#main.thread.hasGap = true;
   }
 
-  state(): LogState & { readonly subagents: readonly LogState[] } {
+  state(): LogState {
     const { file, place } = this.#source;
     const stateOf = (conversation: Conversation): LogState => ({
       facts: { ...conversation.facts },

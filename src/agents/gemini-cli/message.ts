@@ -4,7 +4,7 @@ import { amount, type Fields, fields, imageSize, list, text, time } from '../nar
 export interface Tokens {
   readonly input: number;
   /** Without the thoughts. */
-  readonly output?: number;
+  readonly output: number;
   readonly thoughts: number;
 }
 
@@ -20,7 +20,7 @@ export interface Message {
 
 const SUMMARY = /<state_snapshot>/;
 /** What the CLI adds in the user's role, and its own slash commands. */
-const INJECTED = /^\s*(<(session|hook)_context>|System: |--- Content from referenced files|\/[\w:-]+(\s|$))/;
+const INJECTED = /^\s*(<(session|hook)_context>|--- Content from referenced files|\/[\w:-]+(\s|$))/;
 
 export function readMessage(row: Fields): Message {
   const id = text(row.id) ?? '';
@@ -31,7 +31,7 @@ export function readMessage(row: Fields): Message {
     at: time(row.timestamp),
     model: text(row.model),
     isAnswer: row.type === 'gemini' && (prompt !== undefined || !Array.isArray(row.content)),
-    tokens: prompt ? { input: prompt, output: amount(output), thoughts: amount(thoughts) ?? 0 } : undefined,
+    tokens: prompt ? { input: prompt, output: amount(output) ?? 0, thoughts: amount(thoughts) ?? 0 } : undefined,
     entries: row.type === 'user' || row.type === 'gemini' ? readEntries(id, row) : [],
   };
 }

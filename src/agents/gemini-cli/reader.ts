@@ -8,14 +8,14 @@ import { type Message, messageIdOf, readEntries, readMessage } from './message';
 import { projectRootOf } from './roots';
 import { geminiRules } from './rules';
 import { shortenResults } from './shorten';
-import { ThoughtKeeping } from './thoughts';
+import { UsageReader } from './usage';
 
 /** Replays a session log. An older session is one document, which reads like a header that holds its messages. */
 export class GeminiReader implements LogReader {
   readonly #source: LogSource;
   readonly #thread: Recorder;
   readonly #facts: SessionFacts;
-  readonly #thoughts = new ThoughtKeeping();
+  readonly #usage = new UsageReader();
   /** The ids of the history's messages, in order. */
   readonly #messageIds = new Set<string>();
   /** An answer is written again as its tools run, and their results once more in the next message. */
@@ -92,7 +92,7 @@ export class GeminiReader implements LogReader {
   }
 
   #take(message: Message): void {
-    const { id, entries, tokens, model, at } = message;
+    const { id, entries, tokens, at } = message;
     const thread = this.#thread;
     const isNew = !this.#messageIds.has(id);
     if (!isNew && id !== this.#answer?.id) return;
@@ -106,7 +106,7 @@ export class GeminiReader implements LogReader {
       return;
     }
     for (const entry of entries) this.#add(entry, at);
-    if (tokens && id === this.#answer?.id) thread.report({ ...this.#thoughts.usage(tokens, model), at });
+    if (tokens && id === this.#answer?.id) thread.report(this.#usage.usageOf(message, tokens));
   }
 
   #startAnswer({ id, model, tokens }: Message): void {
@@ -114,7 +114,7 @@ export class GeminiReader implements LogReader {
     // Nothing was removed for it, so what looked like a summary was an ordinary message.
     for (const entry of this.#staged ?? []) thread.add(entry);
     this.#staged = undefined;
-    this.#thoughts.learn(thread, tokens);
+    this.#usage.learn(thread, tokens);
     if (model) thread.useModel(model);
     thread.startCall();
     this.#answer = { id, added: new Set() };
@@ -124,7 +124,12 @@ export class GeminiReader implements LogReader {
     const key = entry.kind === 'result' ? entry.callId : entry.id;
     if (this.#answer?.added.has(key)) return;
     this.#answer?.added.add(key);
-    this.#thread.add(entry);
+    const thread = this.#thread;
+    // An answer that was cancelled or came back empty is not logged, but it did end its turn.
+    if (entry.kind === 'user' && thread.entries.at(-1)?.kind === 'result') {
+      thread.add({ kind: 'assistant', id: `${entry.id}:unanswered`, text: '' });
+    }
+    thread.add(entry);
     if (entry.kind !== 'user') return;
     this.#facts.title ??= titleFrom(entry.text);
     this.#facts.lastUserAt = at;

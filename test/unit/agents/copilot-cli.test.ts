@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../../src/engine/settings';
+import { describeLog } from '../../../src/logs/describe';
 import { LogFile } from '../../../src/logs/log-file';
 import { fixture, placeIn, readSession, scratch, write } from '../support';
 import { changes, found, kinds, readLog } from './support';
@@ -8,7 +10,9 @@ const row = (type, data = {}) => ({ type, data });
 const start = (data = {}) => row('session.start', { sessionId: 'session', selectedModel: 'gpt-4.1', ...data });
 const user = (content) => row('user.message', { content });
 const usage = (inputTokens, rest = {}) =>
-  row('session.usage_record', { usage: { inputTokens, outputTokens: 10, maxPromptTokens: 200_000, ...rest } });
+  row('session.usage_record', {
+    usage: { inputTokens, outputTokens: 10, interactionType: 'conversation-agent', maxPromptTokens: 200_000, ...rest },
+  });
 const answer = row('assistant.message', { content: 'ok' });
 const result = (content) => row('tool.execution_complete', { toolCallId: 'c', result: { content } });
 const long = [start(), user('first'), usage(14_000), answer, user('second'), usage(150_000), answer];
@@ -104,4 +108,15 @@ test('sessions are found under COPILOT_HOME by their folder, and named by worksp
   const place = placeIn(home, { platform: 'win32', folders: ['c:\\work\\café'], env: { COPILOT_HOME: home } });
   expect(found(place)).toEqual(['session-state/a/events.jsonl']);
   expect(readSession(own).title).toBe('Fix: the build');
+});
+
+test('a long log gives the same reading when its older text is skimmed', () => {
+  const round = (i) => [row('hook.start'), usage(20_000 + 300 * i), answer, result('word '.repeat(200))];
+  const rounds = Array.from({ length: 40 }, (_, i) => round(i)).flat();
+  const done = row('session.compaction_complete', { success: true, summaryContent: 'In short.' });
+  const file = write(path.join(scratch(), 'events.jsonl'), [...compacting, done, ...rounds]);
+  const whole = readSession(file);
+  const skimmed = new LogFile(file, { place: placeIn(scratch()) }).read(0);
+  expect(describeLog(file, skimmed, DEFAULT_SETTINGS).reading).toEqual(whole.reading);
+  expect(skimmed.thread.entries.length).toBeLessThan(whole.thread.entries.length / 2);
 });

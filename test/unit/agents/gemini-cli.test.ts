@@ -116,3 +116,14 @@ test("sessions are found by the project's recorded path, or by its hash in older
   const env = { GEMINI_CLI_HOME: path.join(home, 'moved') };
   expect(found(placeIn(home, { folders: [folder], env }))).toEqual(own.sort());
 });
+
+test('thoughts leave the prompt at the next message of the user, also after a cancelled answer', () => {
+  const rows = [header, user('u'), answer('a', 9000, { thoughts: 1000 }, tool('c', 'out'))];
+  expect(readLog(rows).reading.tokens).toBeCloseTo(10_000, -2);
+  expect(readLog([...rows, user('v')]).reading.tokens).toBeCloseTo(9000, -2);
+});
+
+test('tool calls that an older version appended to an earlier answer are counted', () => {
+  const toolCalls = ['c', 'd'].map((id) => ({ id, name: 'write_file', args: { content: 'word '.repeat(1000) } }));
+  expect(readLog([header, user('u'), answer('a', 9000, {}, { toolCalls })]).reading.tokens).toBeGreaterThan(11_000);
+});
