@@ -39,14 +39,16 @@ export function finishCompaction(
   if (explained) thread.events = thread.events.slice(0, earlierEvents.length);
   const cost = fields(data.compactionTokensUsed);
   const summary: Entry = { kind: 'summary', id, text: text(data.summaryContent) ?? '' };
-  const kept = thread.entries.slice(lastEntry ? thread.entries.lastIndexOf(lastEntry) + 1 : 0);
+  const covered = lastEntry ? thread.entries.lastIndexOf(lastEntry) + 1 : 0;
+  // The message that holds the summary first quotes all that the user wrote.
+  const quoted = thread.entries.slice(0, covered).filter(({ kind }) => kind === 'user');
   const compaction = {
     ...known,
     before: Math.max(known.before, reportedTokens(thread) ?? amount(data.preCompactionTokens) ?? 0),
     durationMs: amount(cost.duration),
     spentTokens: amount((amount(cost.inputTokens) ?? 0) + (amount(cost.outputTokens) ?? 0)),
   };
-  thread.compact(compaction, [summary, ...kept]);
+  thread.compact(compaction, [...quoted, summary, ...thread.entries.slice(covered)]);
 }
 
 /** The last resort of a prompt that does not fit: the oldest messages go. The log gives only their size. */

@@ -47,10 +47,10 @@ test.each([
   expect(readLog([...compacting, ...rows]).reading).toMatchObject({ tokens: 150_010, events: [{ outcome }] });
 });
 
-test('a background compaction keeps what was added while it ran, and the overhead', () => {
+test('a background compaction keeps the messages of the user, what was added while it ran, and the overhead', () => {
   const done = row('session.compaction_complete', { success: true, summaryContent: 'In short.' });
   const session = readLog([...compacting, usage(151_000), answer, result('out'), done]);
-  expect(kinds(session)).toEqual(['summary', 'assistant', 'result']);
+  expect(kinds(session)).toEqual(['user', 'user', 'summary', 'assistant', 'result']);
   expect(session.reading).toMatchObject({ basis: 'estimated', events: [{ outcome: 'done', before: 151_000 }] });
   expect(session.reading.tokens).toBeCloseTo(14_000, -2);
 });
