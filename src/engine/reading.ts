@@ -55,8 +55,16 @@ export function takeReading(thread: Thread, { settings, rules, countText }: Read
     agentCompactsAt,
     forecast: budget && forecast(thread, estimate.tokens, Math.min(mark, budget.inputLimit)),
     level: levelOf(estimate.tokens, ladder, mark),
-    events: estimate.anchorTokens === undefined ? withAfter(thread.events, estimate.tokens, false) : thread.events,
+    events:
+      estimate.anchorTokens === undefined && awaitsCall(thread)
+        ? withAfter(thread.events, estimate.tokens, false)
+        : thread.events,
   };
+}
+
+/** Until a call follows the last compaction, the reading is the best figure for what that compaction left. */
+function awaitsCall({ events, callCount = 0 }: Thread): boolean {
+  return (events.findLast((event) => event.outcome === 'done')?.callIndex ?? 0) >= callCount;
 }
 
 function levelOf(tokens: number, { rungs }: Ladder, mark: number): Level {

@@ -111,7 +111,7 @@ export class Tracker {
     try {
       const sessions = withSubagents(this.#read(origin, purpose)).map((log) => {
         const session = this.#describe(origin, log);
-        if (purpose === 'follow') this.#publisher.logReports(session, log.thread.calls);
+        if (purpose === 'follow' && !session.viaManometer) this.#publisher.logReports(session, log.thread.calls);
         return session;
       });
       this.#publisher.put(origin, sessions);
