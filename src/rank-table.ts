@@ -38,7 +38,7 @@ export class RankTable {
   #find(length: number): number | undefined {
     const token = this.#wanted.toString('base64', 0, length);
     let hash = 0;
-    for (let i = 0; i < token.length; i++) hash = mix(hash, token.charCodeAt(i));
+    for (let i = 0; i < token.length; i += 4) hash = mix(hash, token, i);
     for (let slot = slotOf(hash); ; slot = (slot + 1) % SLOTS) {
       const start = this.#slots[slot];
       if (!start) return undefined;
@@ -50,7 +50,7 @@ export class RankTable {
   #insert(start: number): number {
     let hash = 0;
     let end = start;
-    while (!this.#endsAt(end)) hash = mix(hash, this.#list.charCodeAt(end++));
+    for (; !this.#endsAt(end); end += 4) hash = mix(hash, this.#list, end);
     let slot = slotOf(hash);
     while (this.#slots[slot]) slot = (slot + 1) % SLOTS;
     this.#slots[slot] = start;
@@ -62,8 +62,10 @@ export class RankTable {
   }
 }
 
-function mix(hash: number, code: number): number {
-  return Math.imul(hash ^ code, 0x9e3779b1);
+/** Takes in one group of four base64 characters. */
+function mix(hash: number, text: string, at: number): number {
+  const first = text.charCodeAt(at) | (text.charCodeAt(at + 1) << 7);
+  return Math.imul(hash ^ first ^ (text.charCodeAt(at + 2) << 14) ^ (text.charCodeAt(at + 3) << 21), 0x9e3779b1);
 }
 
 function slotOf(hash: number): number {

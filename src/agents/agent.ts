@@ -40,8 +40,8 @@ export interface LogState {
 
 /** What is left of a line that lies so far back that its text no longer matters. */
 export interface Skimmed {
-  /** Pushed in place of the line. It gives the same usage, events and facts. */
-  readonly row?: unknown;
+  /** Called in place of pushing the line's row. It records the same usage, events and facts. */
+  apply?(): void;
   /** The line is the first to report the usage of its call. */
   readonly reports?: boolean;
 }
@@ -50,10 +50,10 @@ export interface LogReader {
   /** Takes one parsed line, or the whole file where that is a single JSON document. Skips what it does not know. */
   push(row: unknown): void;
   /**
-   * Offered each line first, unparsed and valid only during the call, unless all text is wanted. Gives `'nothing'` for a
+   * Offered each line first, unparsed and with a character for each byte, unless all text is wanted. Gives `'nothing'` for a
    * line that would change nothing, and undefined for one that must be parsed.
    */
-  skim?(line: Buffer): Skimmed | 'nothing' | undefined;
+  skim?(line: string): Skimmed | 'nothing' | undefined;
   /** A line here could not be read. The reading counts as estimated until the next report. */
   markGap(): void;
   /** Called after each batch of rows. More may follow. */

@@ -1,4 +1,4 @@
-import { type Anchor, extendDigests, findAnchor, pruneAnchors } from './anchors';
+import { type Anchor, extendDigests, pruneAnchors } from './anchors';
 import type { StatedLimits } from './budget';
 import { droppedReasoning, estimateNext } from './estimate';
 import { type CompactionEvent, withAfter } from './events';
@@ -34,6 +34,10 @@ const MOST_ENTRIES = 40_000;
 const MOST_CALLS = 20_000;
 /** More than this is history that the log does not show, which a compaction removes too. */
 const MOST_OVERHEAD_TOKENS = 80_000;
+
+function hasFallen(from: number, to: number): boolean {
+  return to < from * (1 - INFERRED_FALL);
+}
 
 /** Builds a thread from what a reader finds in a log, in the order in which it happened. */
 export class Recorder implements Thread {
@@ -85,7 +89,8 @@ export class Recorder implements Thread {
   }
 
   useModel(model: string): void {
-    if (model !== this.model) this.peakTokens = 0;
+    if (model === this.model) return;
+    this.peakTokens = 0;
     this.model = model;
   }
 
@@ -96,7 +101,8 @@ export class Recorder implements Thread {
   }
 
   /** Anchors the call that was started last. Call it after adding the answer; the last report of a call wins. */
-  report({ promptTokens, outputTokens, reasoningTokens, at }: Usage): void {
+  report(usage: Usage): void {
+    const { promptTokens, at } = usage;
     if (!this.#open || !(promptTokens > 0)) return;
     const { index, count } = this.#open;
     const call = { index, promptTokens, at };
@@ -113,12 +119,7 @@ export class Recorder implements Thread {
 
     if (this.anchors.at(-1)?.callIndex === index) this.anchors.pop();
     if (this.anchors.length > MOST_CALLS) this.anchors = this.anchors.slice(MOST_CALLS / 2);
-    this.anchors.push({
-      ...this.#anchorAt(count, promptTokens),
-      callIndex: index,
-      reply: outputTokens ? { tokens: outputTokens, end: this.entries.length } : undefined,
-      reasoningTokens,
-    });
+    this.anchors.push(this.#anchorAt(count, usage, index));
     this.peakTokens = Math.max(this.peakTokens, promptTokens);
     this.hasGap = false;
   }
@@ -162,7 +163,7 @@ export class Recorder implements Thread {
     this.#open = undefined;
     this.events = [];
     this.#addEvent({ ...event, callIndex: this.#callCount });
-    this.anchors = [this.#anchorAt(this.entries.length, event.after)];
+    this.anchors = [this.#anchorAt(this.entries.length, { promptTokens: event.after })];
     this.hasGap = true;
   }
 
@@ -173,9 +174,18 @@ export class Recorder implements Thread {
     this.#open = undefined;
   }
 
-  #anchorAt(count: number, promptTokens: number): Anchor {
-    const { model, overheadTokens } = this;
-    return { promptTokens, model, count, digest: this.digests[count] ?? 0, overheadTokens, turn: this.#turn };
+  #anchorAt(count: number, { promptTokens, outputTokens, reasoningTokens }: Usage, callIndex?: number): Anchor {
+    return {
+      promptTokens,
+      model: this.model,
+      callIndex,
+      count,
+      digest: this.digests[count] ?? 0,
+      overheadTokens: this.overheadTokens,
+      turn: this.#turn,
+      reply: outputTokens ? { tokens: outputTokens, end: this.entries.length } : undefined,
+      reasoningTokens,
+    };
   }
 
   #setEntries(entries: readonly Entry[]): void {
@@ -194,13 +204,12 @@ export class Recorder implements Thread {
   }
 
   #inferEvent({ index, promptTokens, at }: Call, count: number): void {
-    const { anchor } = findAnchor(this);
-    if (!anchor || anchor.model !== this.model) return;
+    const anchor = this.anchors.at(-1);
+    if (!anchor || anchor.model !== this.model || !hasFallen(anchor.promptTokens, promptTokens)) return;
+    if (this.digests[anchor.count] !== anchor.digest) return;
     const before = anchor.promptTokens;
-    const hasFallenFrom = (tokens: number): boolean => promptTokens < tokens * (1 - INFERRED_FALL);
-    if (!hasFallenFrom(before)) return;
-    if (!hasFallenFrom(before - droppedReasoning(this, anchor, count) + this.overheadTokens - anchor.overheadTokens))
-      return;
+    const expected = before - droppedReasoning(this, anchor, count) + this.overheadTokens - anchor.overheadTokens;
+    if (!hasFallen(expected, promptTokens)) return;
     this.#addEvent({
       kind: 'evict',
       inferred: true,

@@ -68,6 +68,6 @@ export interface Thread extends Context {
   readonly peakTokens: number;
 }
 
-export function isFromModel(entry: Entry): boolean {
+export function isFromModel(entry: Pick<Entry, 'kind'>): boolean {
   return entry.kind === 'assistant' || entry.kind === 'thinking' || entry.kind === 'call';
 }

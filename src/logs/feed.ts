@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import type { LogReader } from '../agents/agent';
 import { parseJson } from '../agents/narrow';
 import { Backlog } from './backlog';
-import { decode, readLines, readRange } from './lines';
+import { decode, readBlocks, readRange } from './lines';
 
 export interface FeedOptions {
   readonly from: number;
@@ -18,7 +18,8 @@ export interface FeedOptions {
 
 /** Gives a reader the lines between two offsets. Returns the offset from which to go on when the file grows. */
 export function feed(reader: LogReader, file: string, options: FeedOptions): number {
-  const { from, to, skimUntil } = options;
+  const { from, to } = options;
+  const skimUntil = reader.skim && options.skimUntil;
   const pushWhole = (bytes: Buffer | undefined): void => {
     const source = bytes && decode(bytes);
     const row = source && parseJson(source);
@@ -31,27 +32,39 @@ export function feed(reader: LogReader, file: string, options: FeedOptions): num
   const fd = openSync(file, 'r');
   const backlog = new Backlog(({ start, end, skimmed }, isTextNeeded) => {
     if (!skimmed || isTextNeeded || !options.maySkim()) return pushWhole(readRange(fd, start, end));
-    if (skimmed.row) reader.push(skimmed.row);
+    skimmed.apply?.();
     options.onSkim();
   });
-  try {
-    let start = from;
-    for (const { bytes, end, terminated } of readLines(file, from, to)) {
-      // The writer is still at this line. It is read again when the file grows.
-      if (!terminated && typeof (bytes && parseJson(decode(bytes))) !== 'object') break;
-      const skimmed = skimUntil !== undefined && bytes ? reader.skim?.(bytes) : undefined;
-      if (skimmed === 'nothing') {
-        // No reading depends on it.
-      } else if (reader.skim && end < (skimUntil ?? 0)) {
-        backlog.add({ start, end, skimmed });
+
+  /** One string for a block of lines costs far less than one for each line. Each of its characters is a byte. */
+  const takeLines = (block: Buffer, offset: number): void => {
+    const lines = block.toString('latin1');
+    for (let start = 0, end = 0; start < lines.length; start = end) {
+      end = lines.indexOf('\n', start) + 1 || lines.length;
+      // A line that was cut short is left to the parser, which reports it.
+      const isClosed = lines[end - 2] === '}' || lines[end - 3] === '}' || lines[end - 1] === '}';
+      const skimmed = skimUntil !== undefined && isClosed ? reader.skim?.(lines.slice(start, end)) : undefined;
+      if (skimmed === 'nothing') continue;
+      if (offset + end <= (skimUntil ?? 0)) {
+        backlog.add({ start: offset + start, end: offset + end, skimmed });
       } else {
         backlog.flush();
-        pushWhole(bytes);
+        pushWhole(block.subarray(start, end));
       }
-      start = end;
+    }
+  };
+
+  try {
+    let offset = from;
+    for (const { bytes, end, terminated } of readBlocks(file, from, to)) {
+      // The writer is still at this line. It is read again when the file grows.
+      if (!terminated && typeof (bytes && parseJson(decode(bytes))) !== 'object') break;
+      if (bytes) takeLines(bytes, offset);
+      else backlog.add({ start: offset, end, skimmed: undefined });
+      offset = end;
     }
     backlog.flush();
-    return start;
+    return offset;
   } finally {
     closeSync(fd);
   }

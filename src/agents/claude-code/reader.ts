@@ -22,7 +22,10 @@ export class ClaudeCodeReader implements LogReader {
   readonly #thread: Recorder;
   readonly #finder: FactFinder;
   readonly #seen = new SeenIds();
-  readonly #skimmer = new Skimmer();
+  readonly #skimmer = new Skimmer((id, model, usage) => {
+    this.#enterReply(id, model);
+    this.#thread.report(usage);
+  });
   /** The first entry of each prompt in the context, by the prompt's parent. */
   readonly #promptAfter = new Map<unknown, string>();
   /** The size of the system prompt and of the tools, as last logged. */
@@ -48,7 +51,7 @@ export class ClaudeCodeReader implements LogReader {
     }
   }
 
-  skim(line: Buffer): Skimmed | 'nothing' | undefined {
+  skim(line: string): Skimmed | 'nothing' | undefined {
     return this.#skimmer.skim(line);
   }
 
@@ -81,22 +84,26 @@ export class ClaudeCodeReader implements LogReader {
   #readReply(row: Fields): void {
     const message = fields(row.message);
     if (message.model === '<synthetic>' || row.isApiErrorMessage === true) return;
-    const replyId = message.id ?? row.uuid;
-    if (replyId !== this.#replyId) this.#thread.startCall();
-    this.#replyId = replyId;
-    this.#useModel(text(message.model));
+    this.#enterReply(message.id ?? row.uuid, text(message.model));
     if (typeof row.requestedModel === 'string') this.#extended = /\[1m\]$/i.test(row.requestedModel);
     for (const entry of entriesOf(row)) this.#thread.add(entry);
     this.#thread.report(usageOf(row));
   }
 
+  #enterReply(id: unknown, model: string | undefined): void {
+    if (id !== this.#replyId) this.#thread.startCall();
+    this.#replyId = id;
+    this.#useModel(model);
+  }
+
   #readInput(row: Fields): void {
     const entries = entriesOf(row);
     const [first] = entries;
-    if (row.type === 'user' && first && first.kind !== 'result') this.#followBranch(row.parentUuid, first);
+    const isPrompt = first && first.kind !== 'result';
+    if (isPrompt && row.type === 'user') this.#followBranch(row.parentUuid, first);
     for (const entry of entries) {
       this.#thread.add(entry);
-      if (entry.kind === 'user') this.#finder.notePrompt(row, entry.text);
+      if (isPrompt && entry.kind === 'user') this.#finder.notePrompt(row, entry.text);
     }
     const attachment = fields(row.attachment);
     if (attachment.type === 'prompt_snapshot') this.#readSnapshot(attachment);

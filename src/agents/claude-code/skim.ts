@@ -1,81 +1,98 @@
+import type { Usage } from '../../engine/recorder';
 import type { Skimmed } from '../agent';
-import { fields, parseJson } from '../narrow';
+import { fields, parseJson, time } from '../narrow';
 import { SeenIds } from './seen-ids';
-import { usageOf } from './usage';
+import { promptTokensOf } from './usage';
 
-/** Reaches past the fields that come before a row's content. */
-const HEAD_BYTES = 768;
-/** Reaches back over the usage of a reply, and the fields after it. */
-const TAIL_BYTES = 2048;
-const CLOSING_BRACE = 0x7d;
+/** Reaches past the fields that come before a row's content, and back over the usage of a reply. */
+const END_CHARACTERS = 1536;
 
 // A quote inside a string is escaped, so these match only the structure of a row, never its text.
 const BOOKKEEPING =
   /^\{\s*"type":\s*"(?:api-request|file-history-|queue-operation|last-prompt|cost-state|permission-mode|mode"|pr-link)/;
-const KIND =
-  /"(?:type":\s*"(progress|tool_result)"|tool_use_id"|role":\s*"(assistant)"|(data)":|attachment":\s*\{\s*"type":\s*"(\w+)"|subtype":\s*"(\w+)"|content":\s*")/;
+/** Passes over the plain fields of a row, and into its message or attachment. */
+const OPENING = /\{(?:\s*"\w+":\s*(?:"[^"\\]*(?:\\.[^"\\]*)*"|\w+),)*\s*(?:"(message|attachment)":\s*\{\s*)?/y;
+const SIDECHAIN = /"isSidechain":\s*true/;
+const PROGRESS = /"type":\s*"progress"/;
+const SUBTYPE = /"subtype":\s*"(\w+)"/;
+const REPLY = /"model":\s*"([^"\\]+)",\s*"id":\s*"([^"\\]+)"|"id":\s*"([^"\\]+)",[^{[]*?"model":\s*"([^"\\]+)"/y;
+const RESULT = /"role":\s*"user",\s*"content":\s*\[\s*\{\s*"(?:tool_use_id"|type":\s*"tool_result")/y;
+const ATTACHMENT = /"type":\s*"(\w+)"/y;
 /** Attachments and system rows that give a fact or an event. */
 const TELLING = /^(model|prompt_snapshot|queued_command|compact_boundary)$/;
-const SIDECHAIN = /"isSidechain":\s*true/;
-const REPLY = /"(?:model":\s*"([^"\\]+)",\s*"id":\s*"([^"\\]+)"|id":\s*"([^"\\]+)",[^{[]*?"model":\s*"([^"\\]+)")/;
-const USAGE = /"usage":\s*(\{(?:[^{}]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\})*[^{}]*\})/y;
-const IDENTITY = /"uuid":\s*"([^"\\]+)",\s*"timestamp":\s*"([^"\\]+)"/g;
-const UUID = /^uuid":\s*"([^"\\]+)"/;
-const UUID_KEY = Buffer.from('uuid":');
-const QUOTE = 0x22;
+const PROMPT_FIGURES = /usage":\s*\{((?:\s*"\w*input_tokens":\s*\d+,){3})/g;
+/** Only a list of several iterations has this after the usage. */
+const SEVERAL = /\},\s*\{/g;
+const IDENTITY = /uuid":\s*"([^"\\]+)"(?:,\s*"timestamp":\s*"([^"\\]+)")?/y;
 
 const WITHOUT_TEXT: Skimmed = {};
 
-/** Finds in the two ends of a line what the reader needs of a row whose text no longer matters. */
+/** Takes the usage of a reply whose text no longer matters. */
+export type OnReply = (id: string, model: string, usage: Usage) => void;
+
+/** Finds what the reader needs of a row without parsing it. It leaves any row of another shape to the parser. */
 export class Skimmer {
+  readonly #onReply: OnReply;
   readonly #seen = new SeenIds();
   #isSubagent: boolean | undefined;
   #replyId: string | undefined;
-  #usage: string | undefined;
+  #figures: string | undefined;
 
-  skim(line: Buffer): Skimmed | 'nothing' | undefined {
-    // A line that was cut short is left to the parser, which reports it.
-    if (line.at(-1) !== CLOSING_BRACE && line.at(-2) !== CLOSING_BRACE) return undefined;
-    const head = line.toString('latin1', 0, HEAD_BYTES);
-    if (BOOKKEEPING.test(head)) return 'nothing';
-    const kind = KIND.exec(head);
-    if (!kind) return undefined;
-    if (kind[1] === 'progress') return 'nothing';
-    if (kind[3]) return undefined;
-    if (kind[2]) return this.#skimReply(line, head);
-
-    const uuid = uuidOf(line);
-    if (uuid && this.#seen.repeats(uuid)) return 'nothing';
-    const isPrompt = kind[0].startsWith('"content');
-    return !uuid || isPrompt || TELLING.test(kind[4] ?? kind[5] ?? '') ? undefined : WITHOUT_TEXT;
+  constructor(onReply: OnReply) {
+    this.#onReply = onReply;
   }
 
-  #skimReply(line: Buffer, head: string): Skimmed | 'nothing' | undefined {
-    const tail = line.toString('latin1', Math.max(0, line.length - TAIL_BYTES));
-    USAGE.lastIndex = IDENTITY.lastIndex = tail.lastIndexOf('"usage":');
-    const [, uuid, timestamp] = IDENTITY.exec(tail) ?? [];
-    const usage = USAGE.exec(tail)?.[1];
-    const reply = REPLY.exec(head);
-    if (!uuid || !usage || !reply) return undefined;
-    if (this.#seen.repeats(uuid)) return 'nothing';
-    // Early versions mix a sub-agent's replies with those of its parent.
-    const isSidechain = SIDECHAIN.test(head);
-    this.#isSubagent ??= isSidechain && head.includes('"agentId"');
-    if (isSidechain !== this.#isSubagent) return undefined;
+  skim(line: string): Skimmed | 'nothing' | undefined {
+    if (BOOKKEEPING.test(line)) return 'nothing';
+    const opening = matchAt(OPENING, line, 0);
+    if (!opening) return undefined;
+    const head = opening[0];
+    const holds = opening[1];
+    if (!holds && PROGRESS.test(head)) return 'nothing';
+    const body = OPENING.lastIndex;
+    const reply = holds === 'message' && matchAt(REPLY, line, body);
+    if (reply) return this.#skimReply(line, reply, SIDECHAIN.test(head));
 
-    const id = reply[2] ?? reply[3];
+    const uuid = identityAfter(line, holds ? body : 0)?.[1];
+    if (!uuid) return undefined;
+    if (this.#seen.repeats(uuid)) return 'nothing';
+    if (holds === 'message') return matchAt(RESULT, line, body) ? WITHOUT_TEXT : undefined;
+    const kind = (holds ? matchAt(ATTACHMENT, line, body) : SUBTYPE.exec(head))?.[1];
+    return kind && !TELLING.test(kind) ? WITHOUT_TEXT : undefined;
+  }
+
+  #skimReply(line: string, reply: RegExpExecArray, isSidechain: boolean): Skimmed | 'nothing' | undefined {
+    const figures = matchAt(PROMPT_FIGURES, line, Math.max(0, line.length - END_CHARACTERS))?.[1];
+    if (!figures) return undefined;
+    const after = PROMPT_FIGURES.lastIndex;
+    const identity = identityAfter(line, after);
+    if (!identity?.[1]) return undefined;
+    if (this.#seen.repeats(identity[1])) return 'nothing';
+    // Early versions mix a sub-agent's replies with those of its parent.
+    this.#isSubagent ??= isSidechain && line.includes('"agentId"');
+    if (isSidechain !== this.#isSubagent || matchAt(SEVERAL, line, after)) return undefined;
+
+    const id = reply[2] ?? reply[3] ?? '';
+    const model = reply[1] ?? reply[4] ?? '';
     const isNew = id !== this.#replyId;
-    if (!isNew && usage === this.#usage) return WITHOUT_TEXT;
-    [this.#replyId, this.#usage] = [id, usage];
-    const message = { id, model: reply[1] ?? reply[4], usage: fields(parseJson(usage)) };
-    const row = { type: 'assistant', uuid, timestamp, isSidechain, message };
-    return { row, reports: isNew && usageOf(row).promptTokens > 0 };
+    if (!isNew && figures === this.#figures) return WITHOUT_TEXT;
+    const promptTokens = promptTokensOf(fields(parseJson(`{${figures.slice(0, -1)}}`)));
+    if (promptTokens === 0) return undefined;
+    this.#replyId = id;
+    this.#figures = figures;
+    const usage = { promptTokens, at: time(identity[2]) };
+    return { apply: () => this.#onReply(id, model, usage), reports: isNew };
   }
 }
 
-/** The search is by the rarer letter, and is much faster than by the quote before it. */
-function uuidOf(line: Buffer): string | undefined {
-  let at = line.indexOf(UUID_KEY);
-  while (at > 0 && line[at - 1] !== QUOTE) at = line.indexOf(UUID_KEY, at + 1);
-  return at > 0 ? UUID.exec(line.toString('latin1', at, at + 96))?.[1] : undefined;
+function matchAt(pattern: RegExp, line: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(line);
+}
+
+/** The search leaves out the opening quote, because it is much faster by a rarer first letter. */
+function identityAfter(line: string, from: number): RegExpExecArray | null {
+  let at = line.indexOf('uuid":', from);
+  while (at > 0 && line[at - 1] !== '"') at = line.indexOf('uuid":', at + 1);
+  return at > 0 ? matchAt(IDENTITY, line, at) : null;
 }

@@ -4,7 +4,13 @@ import { amount, type Fields, fields, list, time } from '../narrow';
 /** A row without a stop reason was written while the answer streamed. A count this low is the stream's opening one. */
 const MOST_OPENING_TOKENS = 45;
 
-/** The usage of an assistant row. Anthropic's cache figures are not part of `input_tokens`. */
+/** Anthropic's cache figures are not part of `input_tokens`. */
+export function promptTokensOf(usage: Fields): number {
+  const cached = (amount(usage.cache_read_input_tokens) ?? 0) + (amount(usage.cache_creation_input_tokens) ?? 0);
+  return (amount(usage.input_tokens) ?? 0) + cached;
+}
+
+/** The usage of an assistant row. */
 export function usageOf(row: Fields): Usage {
   const message = fields(row.message);
   const total = fields(message.usage);
@@ -13,10 +19,7 @@ export function usageOf(row: Fields): Usage {
   const usage = iteration ? fields(iteration) : total;
   const output = amount(usage.output_tokens) ?? 0;
   return {
-    promptTokens:
-      (amount(usage.input_tokens) ?? 0) +
-      (amount(usage.cache_read_input_tokens) ?? 0) +
-      (amount(usage.cache_creation_input_tokens) ?? 0),
+    promptTokens: promptTokensOf(usage),
     outputTokens: message.stop_reason || output > MOST_OPENING_TOKENS ? output : undefined,
     at: time(row.timestamp),
   };

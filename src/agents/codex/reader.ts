@@ -28,7 +28,19 @@ export class CodexReader implements LogReader {
   readonly #source: LogSource;
   readonly #thread: Recorder;
   readonly #facts: SessionFacts = {};
-  readonly #skimmer = new Skimmer();
+  readonly #skimmer = new Skimmer({
+    onItem: (kind) => {
+      this.#itemCount++;
+      this.#enterItem(kind);
+      this.#lastSkimmed = kind;
+    },
+    onUsage: (figures, at, statedWindow) => {
+      this.#stateWindow(statedWindow);
+      this.#readUsage(figures, at);
+    },
+  });
+  /** Of skimmed items only the kind of the last matters: it tells whether the user's next words open a turn. */
+  #lastSkimmed: Entry['kind'] | undefined;
   #call: OpenCall | undefined;
   #lastUsage: Usage | undefined;
   #itemCount = 0;
@@ -56,7 +68,7 @@ export class CodexReader implements LogReader {
     readTrimMark(row, this.#thread, this.#facts);
   }
 
-  skim(line: Buffer): Skimmed | 'nothing' | undefined {
+  skim(line: string): Skimmed | 'nothing' | undefined {
     return this.#skimmer.skim(line);
   }
 
@@ -92,16 +104,25 @@ export class CodexReader implements LogReader {
   }
 
   #readItem(item: Fields, at: number | undefined): void {
+    if (this.#lastSkimmed) {
+      const kind = this.#lastSkimmed === 'result' ? 'result' : 'assistant';
+      this.#thread.add({ id: String(this.#itemCount - 1), kind, callId: '', text: '' });
+      this.#lastSkimmed = undefined;
+    }
     for (const entry of entriesOf(item, String(this.#itemCount++))) {
-      const call = isFromModel(entry) ? this.#callOf(entry) : undefined;
-      if (!call && this.#call) this.#call.isOver = true;
+      const call = this.#enterItem(entry.kind);
       this.#thread.add(entry);
       if (call?.usage) this.#thread.report(call.usage);
       if (entry.kind === 'user') this.#notePrompt(entry.text, at);
     }
   }
 
-  #callOf({ kind }: Entry): OpenCall {
+  /** Returns the call that an item belongs to, if the model wrote it. */
+  #enterItem(kind: Entry['kind']): OpenCall | undefined {
+    if (!isFromModel({ kind })) {
+      if (this.#call) this.#call.isOver = true;
+      return undefined;
+    }
     const call = this.#call && !this.#call.isOver ? this.#call : this.#startCall();
     call.kinds.add(kind);
     return call;
@@ -177,6 +198,7 @@ export class CodexReader implements LogReader {
     const trigger = this.#isBareTurn ? (isFull ? undefined : 'manual') : 'automatic';
     this.#thread.compact({ trigger, at, spentTokens }, remaining);
     this.#awaitsEstimate = true;
+    this.#lastSkimmed = undefined;
     this.#call = undefined;
   }
 
@@ -189,7 +211,8 @@ export class CodexReader implements LogReader {
 
   #stateWindow(value: unknown): void {
     const inputLimit = amount(value);
-    if (inputLimit) this.#thread.stated = { contextWindow: Math.round(inputLimit / STATED_SHARE), inputLimit };
+    if (inputLimit && inputLimit !== this.#thread.stated.inputLimit)
+      this.#thread.stated = { contextWindow: Math.round(inputLimit / STATED_SHARE), inputLimit };
   }
 
   #useModel({ model }: Fields): void {

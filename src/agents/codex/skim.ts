@@ -1,46 +1,60 @@
+import type { Entry } from '../../engine/thread';
 import type { Skimmed } from '../agent';
-import { amount, fields, parseJson } from '../narrow';
+import { amount, type Fields, fields, parseJson, time } from '../narrow';
 
-const HEAD_BYTES = 256;
-const CLOSING_BRACE = 0x7d;
-
-const HEAD =
+// A quote inside a string is escaped, so these match only the structure of a row, never its text.
+const OPENING =
   /^\{\s*"timestamp":\s*"([^"]*)",\s*(?:"ordinal":\s*\d+,\s*)?"type":\s*"(\w+)",\s*"payload":\s*\{\s*(?:"type":\s*"(\w+)")?/;
-const ASSISTANT = /"role":\s*"assistant"/;
-const LAST_USAGE = /"last_token_usage":\s*(\{[^{}]*\})(?:,\s*"model_context_window":\s*(\d+))?/;
+const ASSISTANT = /^.{0,256}?"role":\s*"assistant"/;
+const LAST_USAGE = /last_token_usage":\s*(\{[^{}]*\})(?:,\s*"model_context_window":\s*(\d+))?/;
+const RECORDED_USAGE = /"usage":\s*(\{[^{}]*\})/;
 /** Events that only repeat, for the screen, what the items hold. */
-const ECHOES = /^(item_|agent_|user_message$)|_(begin|end|delta)$/;
+const ECHOES = /^(?:item_|agent_|user_message$|task_complete$)|_(?:begin|end|delta)$/;
 
-const standIn = (payload: object): Skimmed => ({ row: { type: 'response_item', payload } });
-const ANSWER = standIn({ type: 'message', role: 'assistant', content: '' });
-const CALL = standIn({ type: 'function_call', call_id: 'skimmed' });
-const OUTPUT = standIn({ type: 'function_call_output', output: '' });
-const ITEMS = new Map<unknown, Skimmed>([
-  ['reasoning', standIn({ type: 'reasoning', summary: '' })],
-  ['function_call', CALL],
-  ['custom_tool_call', CALL],
-  ['function_call_output', OUTPUT],
-  ['custom_tool_call_output', OUTPUT],
+const ITEM_KINDS = new Map<unknown, Entry['kind']>([
+  ['reasoning', 'thinking'],
+  ['function_call', 'call'],
+  ['custom_tool_call', 'call'],
+  ['function_call_output', 'result'],
+  ['custom_tool_call_output', 'result'],
 ]);
 
-/** Finds in the start of a line what the reader needs of a row whose text no longer matters. */
+/** Takes what is left of rows whose text no longer matters. */
+export interface SkimListener {
+  onItem(kind: Entry['kind']): void;
+  onUsage(figures: Fields, at: number | undefined, statedWindow: number): void;
+}
+
+/** Finds what the reader needs of a row without parsing it. It leaves any row of another shape to the parser. */
 export class Skimmer {
-  #usage: string | undefined;
+  readonly #listener: SkimListener;
+  #promptTokens: number | undefined;
 
-  skim(line: Buffer): Skimmed | 'nothing' | undefined {
-    // A line that was cut short is left to the parser, which reports it.
-    if (line.at(-1) !== CLOSING_BRACE && line.at(-2) !== CLOSING_BRACE) return undefined;
-    const head = line.toString('latin1', 0, HEAD_BYTES);
-    const [, timestamp, type, kind = ''] = HEAD.exec(head) ?? [];
-    if (type === 'response_item') return kind === 'message' && ASSISTANT.test(head) ? ANSWER : ITEMS.get(kind);
-    if (type !== 'event_msg') return type === 'world_state' ? 'nothing' : undefined;
-    if (kind !== 'token_count') return ECHOES.test(kind) ? 'nothing' : undefined;
+  constructor(listener: SkimListener) {
+    this.#listener = listener;
+  }
 
-    const [, usage, window] = LAST_USAGE.exec(line.toString('latin1')) ?? [];
-    if (!usage) return undefined;
-    const info = { last_token_usage: fields(parseJson(usage)), model_context_window: Number(window) };
-    const reports = usage !== this.#usage && amount(info.last_token_usage.input_tokens) !== undefined;
-    this.#usage = usage;
-    return { row: { type, timestamp, payload: { type: kind, info } }, reports };
+  skim(line: string): Skimmed | 'nothing' | undefined {
+    const opening = OPENING.exec(line);
+    if (!opening) return undefined;
+    const type = opening[2];
+    const name = opening[3] ?? '';
+    if (type === 'response_item') {
+      const kind = name === 'message' && ASSISTANT.test(line) ? 'assistant' : ITEM_KINDS.get(name);
+      return kind && { apply: () => this.#listener.onItem(kind) };
+    }
+    if (name === 'token_count') return this.#skimUsage(LAST_USAGE.exec(line), opening[1]);
+    if (type === 'token_usage_record') return this.#skimUsage(RECORDED_USAGE.exec(line), opening[1]);
+    return type === 'world_state' || (type === 'event_msg' && ECHOES.test(name)) ? 'nothing' : undefined;
+  }
+
+  #skimUsage(usage: RegExpExecArray | null, timestamp: string | undefined): Skimmed | undefined {
+    const figures = fields(parseJson(usage?.[1] ?? '{}'));
+    const promptTokens = amount(figures.input_tokens);
+    if (!promptTokens) return undefined;
+    const reports = promptTokens !== this.#promptTokens;
+    this.#promptTokens = promptTokens;
+    const [at, statedWindow] = [time(timestamp), Number(usage?.[2])];
+    return { apply: () => this.#listener.onUsage(figures, at, statedWindow), reports };
   }
 }
