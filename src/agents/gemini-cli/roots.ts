@@ -14,7 +14,10 @@ export function geminiHome({ env, home }: Place): string {
 export function geminiRoots(place: Place): LogRoot[] {
   const dir = path.join(geminiHome(place), 'tmp');
   // Older versions name a project's folder by the hash of its path, and record the path nowhere.
-  const hashes = place.folders.map((folder) => createHash('sha256').update(folder).digest('hex'));
+  // VS Code spells a drive letter in lower case, and a terminal mostly in upper.
+  const hashes = place.folders
+    .flatMap((folder) => [folder, folder.replace(/^[a-z]:/, (drive) => drive.toUpperCase())])
+    .map((folder) => createHash('sha256').update(folder).digest('hex'));
   const projects = (includes: (name: string) => boolean, owned: boolean): LogRoot => ({
     dir,
     owned,
