@@ -3,6 +3,8 @@ import type { Launch } from './agent-process';
 /** The process that has a session open. */
 export interface Holder {
   readonly pid?: number;
+  /** Several processes have it open, and only the one that compacts sees the summary. */
+  readonly isShared?: boolean;
   /** The session is a chat of VS Code, which keeps its own record of it. */
   readonly isEditorChat?: boolean;
   /** The sign may be left from a crash. The agent itself refuses a second writer, so a try is safe. */
@@ -44,6 +46,8 @@ export interface Summarizer {
   readonly commandTakesFocus: boolean;
   /** A paste that is longer than this is taken for a prompt, even if it begins with the command. */
   readonly longestPaste?: number;
+  /** Its summary takes a second model call. */
+  readonly callsTwice?: boolean;
   /** Matches the agent's command line in a list of processes. */
   readonly process: RegExp;
   readonly headless?: Headless;
@@ -53,6 +57,11 @@ export class SessionOpenError extends Error {
   constructor() {
     super('The session is open in its agent.');
   }
+}
+
+/** Takes the process of each sign that a session is open, or undefined where the sign names none. */
+export function holderAmong(pids: readonly (number | undefined)[]): Holder | undefined {
+  return pids.length > 0 ? { pid: pids[0], isShared: pids.length > 1 } : undefined;
 }
 
 export function withFocus(command: string, focus: string): string {

@@ -9,6 +9,6 @@ export const SUMMARIZERS: Readonly<Record<string, Summarizer>> = {
   codex: codexSummarizer,
   'copilot-cli': copilotCliSummarizer,
   // Without its interface, Gemini CLI sends the command to the model as a prompt.
-  'gemini-cli': { command: '/compress', commandTakesFocus: false, process: commandNamed('gemini') },
+  'gemini-cli': { command: '/compress', commandTakesFocus: false, callsTwice: true, process: commandNamed('gemini') },
   cline: { command: '/compact', commandTakesFocus: false, process: commandNamed('\\.?cline') },
 };

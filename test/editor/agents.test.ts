@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { shortTokens } from '../../src/engine/format';
@@ -89,7 +89,7 @@ test('Summarize compacts a closed session, and what was forgotten can be copied,
   await press('Copy', 'Never touch');
   await eventually(clipboard).toBe(RULE);
   await press('Pin', 'Never touch');
-  await row('pinned').waitFor();
+  await row('Never touch').locator('.label-name .codicon-pinned').waitFor();
   await row('source-1.ts').waitFor();
   await editor.screenshot('forgotten');
   await editor.pick('source-1.ts');
@@ -131,13 +131,18 @@ test('Connect shows its change first, the pins come back after a compaction, and
   await connect('Apply');
   await editor.notification('Connected to Claude Code');
 
+  // As after an update: the next start replaces the hook's program, and the agent's settings stay.
+  const [program] = await editor.storedFiles('hook.cjs');
+  await writeFile(program, '// an earlier version');
+  await editor.reload();
+  await eventually(() => readFile(program, 'utf8')).toContain('hookSpecificOutput');
+
   await editor.evaluate((vscode) =>
     vscode.workspace.getConfiguration().update('manometer.contextCompaction.evictAt', 0.01, false),
   );
   const sent = () => JSON.stringify(editor.model.requests.at(-1).messages);
   await agent.readFiles(2);
-  await agent.run('Go on.', id);
-  expect(sent()).toContain('Manometer: the context holds');
+  await eventually(() => agent.run('Go on.', id).then(sent)).toContain('Manometer: the context holds');
   await agent.run('/compact', id);
   await agent.run('Go on.', id);
   expect(sent()).toContain(`standing instructions for this session:\\n\\n${RULE}`);
@@ -152,6 +157,16 @@ test('Connect shows its change first, the pins come back after a compaction, and
   await editor.pick('Claude Code');
   await editor.notification('was left as it is');
   await writeFile(file, THEIR_SETTINGS);
+  await editor.clearNotifications();
+});
+
+test('Connect leaves the trust in a Codex hook to the user', async () => {
+  await editor.palette('Manometer: Connect to Agent');
+  await editor.pick('Codex');
+  await editor.quickInput.getByRole('button', { name: 'OK' }).click();
+  await editor.notification('Apply this change', 'Apply');
+  await editor.notification('until you trust them');
+  expect(await readdir(join(agent.home, '.codex'))).toEqual(['hooks.json']);
   await editor.clearNotifications();
 });
 
@@ -190,5 +205,14 @@ test('a session that is open in a terminal is handed over, and the result is rep
   await editor.page.keyboard.press('Enter');
   await editor.notification('Summarized');
   expect(summaryRequests().at(-1).messages.at(-1).text).toContain(RULE);
+
+  await agent.readFiles(3);
+  const earlier = editor.model.requests.length;
+  await editor.command('workbench.action.terminal.focus');
+  await send('Now the rest.');
+  await eventually(() => editor.model.requests.slice(earlier).some(({ round }) => round >= 3)).toBe(true);
+  await editor.command('manometer.compact', { remedy: 'summarize-copy', focus: '' });
+  await editor.notification('A copy is summarized');
+  expect(await editor.storedFiles('pins.json')).toHaveLength(2);
   await editor.command('workbench.action.terminal.killAll');
 });

@@ -64,10 +64,13 @@ test('a Claude Code session is open while its process lives, or lives in another
   running(process.pid, { sessionId: 'other' });
   expect(await holder()).toBeUndefined();
   running(process.pid);
-  expect(await holder()).toEqual({ pid: process.pid });
+  expect(await holder()).toEqual({ pid: process.pid, isShared: false });
+  running(process.ppid);
+  expect(await holder()).toMatchObject({ isShared: true });
+  running(process.ppid, { sessionId: 'other' });
   write(path.join(home, `sessions/${process.pid}.json`), '{');
   running(dead, { pidDomain: 'linux:machine:pid:[1]' });
-  expect(await holder()).toEqual({});
+  expect(await holder()).toEqual({ isShared: false });
 });
 
 test("a dead Copilot CLI holds nothing, and a chat of VS Code's is never compacted from outside", async () => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { AgentProcess } from '../../summarize/agent-process';
 import { commandNamed, isAlive, pidsNamedIn } from '../../summarize/processes';
 import type { Holder, LoggedSession, Summarizer, SummaryJob, SummaryRun } from '../../summarize/summarizer';
-import { withFocus } from '../../summarize/summarizer';
+import { holderAmong, withFocus } from '../../summarize/summarizer';
 import { fields, list, parseJson, text } from '../narrow';
 
 const COMMAND = '/compact';
@@ -12,14 +12,15 @@ const JSON_LINES = ['-p', '--input-format', 'stream-json', '--output-format', 's
 /** Each running Claude Code has `<config>/sessions/<pid>.json`. It takes no lock, and ignores a compaction from outside. */
 async function holderOf({ id, file }: LoggedSession): Promise<Holder | undefined> {
   const dir = path.join(file, '../../../sessions');
+  const pids: (number | undefined)[] = [];
   for (const pid of await pidsNamedIn(dir, /^(\d+)\.json$/)) {
     // The file goes when its process ends, which may be now.
     const running = fields(parseJson(await readFile(path.join(dir, `${pid}.json`), 'utf8').catch(() => '')));
     if (running.sessionId !== id) continue;
-    if (await isElsewhere(text(running.pidDomain))) return {};
-    if (isAlive(pid)) return { pid };
+    if (await isElsewhere(text(running.pidDomain))) pids.push(undefined);
+    else if (isAlive(pid)) pids.push(pid);
   }
-  return undefined;
+  return holderAmong(pids);
 }
 
 /** A container can share the folder. Its process ids mean nothing here, so its sessions count as open. */

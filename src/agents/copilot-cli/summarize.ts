@@ -3,7 +3,7 @@ import path from 'node:path';
 import { AgentProcess } from '../../summarize/agent-process';
 import { commandNamed, isAlive, pidsNamedIn } from '../../summarize/processes';
 import type { Holder, LoggedSession, Summarizer, SummaryJob, SummaryRun } from '../../summarize/summarizer';
-import { withFocus } from '../../summarize/summarizer';
+import { holderAmong, withFocus } from '../../summarize/summarizer';
 
 const COMMAND = '/compact';
 
@@ -12,8 +12,7 @@ async function holderOf({ file }: LoggedSession): Promise<Holder | undefined> {
   const dir = path.dirname(file);
   const about = await readFile(path.join(dir, 'workspace.yaml'), 'utf8').catch(() => '');
   if (/^client_name: ["']?vscode/m.test(about)) return { isEditorChat: true };
-  const pid = (await pidsNamedIn(dir, /^inuse\.(\d+)\.lock$/)).find(isAlive);
-  return pid === undefined ? undefined : { pid };
+  return holderAmong((await pidsNamedIn(dir, /^inuse\.(\d+)\.lock$/)).filter(isAlive));
 }
 
 /** Speaks the Agent Client Protocol, because `-p` would put the focus on the command line. */

@@ -13,7 +13,7 @@ import { type Action, type Row, showList } from './action-list';
 import { editPins, pinsApply } from './pins';
 
 const HEADINGS: Readonly<Record<ForgottenItem['kind'], string>> = {
-  summary: 'Summary',
+  summary: 'Kept',
   user: 'Your messages',
   file: 'Files read',
   evicted: 'Tool results',
@@ -26,6 +26,12 @@ export function registerForgotten(app: App): void {
     if (event) await showForgotten(app, session, event);
   });
   registerCommand(app, 'editPins', (argument) => editPins(app, targetSession(app, argument)));
+}
+
+/** A summary begins with the agent's boilerplate, and a path says the most at its end. */
+function titleOf({ kind, label }: ForgottenItem): string {
+  if (kind === 'summary') return 'The summary';
+  return kind === 'file' ? (label.split(/[\\/]/).at(-1) ?? label) : label;
 }
 
 function sizes(event: CompactionEvent): string {
@@ -80,14 +86,11 @@ async function showForgotten(app: App, session: Session, event: CompactionEvent)
         updatePins(app.globalStorage, session, (now) => (isPinned ? now.filter((p) => p !== pin) : [...now, pin])),
     };
     return {
-      // The end of a path says the most.
-      label: plainLabel(item.kind === 'file' ? (item.label.split(/[\\/]/).at(-1) ?? '') : item.label, 120),
-      description: [isPinned && '$(pinned) pinned', item.kind === 'file' && plainLabel(item.label, 200)]
-        .filter(Boolean)
-        .join('  '),
+      label: `${isPinned ? '$(pinned) ' : ''}${plainLabel(titleOf(item), 120)}`,
+      description: item.kind === 'file' ? plainLabel(vscode.workspace.asRelativePath(item.label), 200) : undefined,
       heading: HEADINGS[item.kind],
       actions: [copy, toggle],
-      accept: () => showReadOnly(item.kind === 'summary' ? 'Summary' : item.label, item.text),
+      accept: () => showReadOnly(titleOf(item), item.text),
     };
   };
   await showList({

@@ -59,6 +59,9 @@ export async function handOver(target: Target, focus: string): Promise<void> {
   const event = await waiting(app, `In ${place}, ${steps}`, nextSummary);
   if (!event) return;
   if (event.outcome !== 'done') throw new Error(`The agent did not compact: ${event.reason ?? event.outcome}`);
+  if ((await summarizer.headless?.holderOf(session))?.isShared) {
+    throw new Error('The session is open twice. Only the one in which you sent the command has the summary.');
+  }
 
   const pins = takesFocus(summarizer, holder) ? [] : await loadPins(app.globalStorage, session.key);
   const copyPins = { title: 'Copy Pins', run: () => vscode.env.clipboard.writeText(pins.join('\n')) };
