@@ -1,5 +1,7 @@
 import { apportion } from '../engine/apportion';
 import { estimateNext } from '../engine/estimate';
+import { TAIL_TOKENS } from '../engine/layers/room';
+import { protectedTail } from '../engine/layers/rounds';
 import { type CountText, createSizer, type SizeEntry, sumTokens } from '../engine/sizing';
 import type { Context } from '../engine/thread';
 
@@ -8,6 +10,8 @@ export interface Measured {
   readonly tokens: number;
   /** Gives an entry of the thread its share of that, and counts any other, such as a stub. */
   readonly size: SizeEntry;
+  /** How much of the end stays as it is, in those sizes. */
+  readonly tailTokens: number;
 }
 
 /** Results in this range are long enough to outweigh their framing, and short enough to count at once. */
@@ -25,5 +29,10 @@ export function measure(context: Context, countText: CountText): Measured {
     .slice(-SAMPLE.results);
   const ratio = sumTokens(sample, (entry) => shares.get(entry) ?? 0) / sumTokens(sample, count);
   const scale = ratio >= SCALE.least && ratio <= SCALE.most ? ratio : 1;
-  return { tokens, size: (entry) => shares.get(entry) ?? Math.round(scale * count(entry)) };
+  const counted: SizeEntry = (entry) => Math.round(scale * count(entry));
+  const size: SizeEntry = (entry) => shares.get(entry) ?? counted(entry);
+  // A share may include reasoning that the log does not size, so the tail must be long enough by a plain count too.
+  const tail = context.entries.slice(protectedTail(context.entries, TAIL_TOKENS, counted).start);
+  const tailTokens = sumTokens(tail, (entry) => (entry.kind === 'thinking' ? 0 : size(entry)));
+  return { tokens, size, tailTokens: Math.max(TAIL_TOKENS, tailTokens) };
 }

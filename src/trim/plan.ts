@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Place } from '../agents/agent';
 import { type EvictionItem, keeping, planEviction } from '../engine/layers/evict';
-import { TAIL_TOKENS } from '../engine/layers/room';
 import type { Settings } from '../engine/settings';
 import { type CountText, type SizeEntry, sumTokens } from '../engine/sizing';
 import type { Entry } from '../engine/thread';
@@ -51,10 +50,10 @@ export function planTrim(file: string, { place, settings, countText, out, choice
   const home = trimmer.home(original);
   const below = trimmer.path(copyId, at);
   const dir = evictedDir(out === undefined ? home : path.resolve(out), copyId);
-  const { tokens, size } = measure(thread, countText);
+  const { tokens, size, tailTokens } = measure(thread, countText);
   const all = planEviction(thread.entries, {
     size,
-    tailTokens: TAIL_TOKENS,
+    tailTokens,
     protectedTools: settings.protectedTools,
     signedThinking: trimmer.dropsThinking,
     pointer: (_entry, ordinal) => `read ${evictedFile(dir, ordinal)}`,

@@ -12,7 +12,7 @@ import { type RealAgent, startAgent } from './harness';
 
 /** Claude Code would summarize at 67,000 tokens, and Codex at 244,800. */
 const LOW_THRESHOLD = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '100000' };
-const STALE_TOKENS = 250_000;
+const STALE_TOKENS = 300_000;
 
 async function trim({ place }: RealAgent, file: string) {
   const original = readFileSync(file);
@@ -149,8 +149,8 @@ test('Claude Code reads evicted arguments and images without asking, and reads a
 
   const toolCalls = [written, picture, first].map(agent.readCall);
   agent.model.script = ({ round }) => (round === 0 ? { toolCalls } : { text: 'Done.' });
-  // Without --allowedTools, a read that needs a prompt is refused.
-  const flags = ['--permission-mode', 'default', '--output-format', 'json', '--resume', copy.id];
+  // It knows the copy by its title. Without --allowedTools, a read that needs a prompt is refused.
+  const flags = ['--permission-mode', 'default', '--output-format', 'json', '--resume', copy.title];
   const result = await agent.start(['-p', 'Read them.', ...flags]).next(({ type }) => type === 'result');
   expect(result.permission_denials).toEqual([]);
   const last = agent.model.requests.at(-1);

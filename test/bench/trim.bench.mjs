@@ -47,12 +47,14 @@ function rowsIn(file) {
     });
 }
 
-/** Each block carries the last prompt that was reported before it. */
+/** Each block carries the last prompt reported before it, and the sum of all rises so far: a prompt falls when reasoning leaves it. */
 function blocksIn(file, agent) {
-  let promptTokens = 0;
+  let [promptTokens, grownTokens] = [0, 0];
   return rowsIn(file).flatMap((row) => {
-    promptTokens = PROMPT_OF[agent](row) || promptTokens;
-    return BLOCKS_OF[agent](row).map((block) => ({ ...block, promptTokens }));
+    const reported = PROMPT_OF[agent](row) || promptTokens;
+    grownTokens += Math.max(0, reported - promptTokens);
+    promptTokens = reported;
+    return BLOCKS_OF[agent](row).map((block) => ({ ...block, promptTokens, grownTokens }));
   });
 }
 
@@ -67,10 +69,11 @@ function checkIntact({ agent, file, tokens }, copyFile) {
   const same = (a, b) => JSON.stringify(a?.content) === JSON.stringify(b?.content);
   const changed = original.findLastIndex((block, index) => !same(block, copy[index]));
   const intact = original.slice(changed + 1);
+  const end = original.at(-1).grownTokens + tokens - original.at(-1).promptTokens;
   const usersOf = (blocks) => JSON.stringify(blocks.filter((block) => block.isUsers).map(({ content }) => content));
   return {
     users: usersOf(original) === usersOf(copy),
-    newest: changed < 0 || tokens - original[changed].promptTokens >= NEWEST_TOKENS,
+    newest: changed < 0 || end - original[changed].grownTokens >= NEWEST_TOKENS,
     intactTokens: intact.reduce((total, { content }) => total + countTokens(textOf(content)), 0),
   };
 }

@@ -12,7 +12,13 @@ const KEPT_TOOLS = ['tool_search', 'local_shell', 'request_user_input', 'request
 const DROPPED = new Set<unknown>(['session_meta', 'token_usage_record', 'token_count', 'thread_name_updated']);
 const CONTENT_KEYS = ['output', 'arguments', 'input'];
 const LINEAGE = ['history_base', 'forked_from_id', 'forked_from_ordinal_exclusive'];
-const NO_USAGE = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0, reasoning_output_tokens: 0 };
+const NO_USAGE = {
+  input_tokens: 0,
+  cached_input_tokens: 0,
+  output_tokens: 0,
+  reasoning_output_tokens: 0,
+  total_tokens: 0,
+};
 
 export const codexTrimmer: Trimmer = {
   command: 'codex',
@@ -75,14 +81,10 @@ function* rows({ file, bytes, log, place }: Original, copy: Copy): Generator<Fie
     }
   }
 
-  // Codex writes its own estimate in this form after a compaction.
-  const manometerTrim = copy.mark();
-  const info = {
-    total_token_usage: { ...NO_USAGE, total_tokens: 0 },
-    last_token_usage: { ...NO_USAGE, total_tokens: manometerTrim.after },
-    model_context_window: log.thread.stated.inputLimit,
-  };
-  yield { manometerTrim, timestamp, type: 'event_msg', payload: { type: 'token_count', info } };
+  // Older versions state the window nowhere else.
+  const model_context_window = log.thread.stated.inputLimit;
+  const info = { total_token_usage: NO_USAGE, last_token_usage: NO_USAGE, model_context_window };
+  yield { manometerTrim: copy.mark(), timestamp, type: 'event_msg', payload: { type: 'token_count', info } };
 }
 
 /**

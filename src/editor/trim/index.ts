@@ -26,7 +26,7 @@ async function offer(app: App, session: Session): Promise<Pick<Remedy, 'label' |
     if (!gains(figures)) return { label: 'Trim: nothing to gain', run: async () => sayNothingToGain() };
     return {
       label: `Trim: ${shortTokens(figures.before)} → ${shortTokens(figures.after)}, instant, no model call`,
-      detail: 'Moves old tool output to files that the agent can read, in a new session. Shows a preview first.',
+      detail: 'A new session with old tool output moved to files. You see what goes first.',
       run: () => trim(app, session, preview),
     };
   } catch (error) {

@@ -39,7 +39,7 @@ export function chooseItems(app: App, session: Session, preview: Preview): Promi
   });
   return new Promise((resolve) => {
     picker.onDidAccept(() => {
-      if (gains(figuresOf(preview, going()))) resolve(going());
+      resolve(going());
       picker.hide();
     });
     picker.onDidHide(() => {
