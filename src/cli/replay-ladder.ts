@@ -50,20 +50,22 @@ export function readCalls(
   file: string,
   { place, settings }: Pick<VerbOptions, 'place' | 'settings'>,
 ): { calls(): Iterable<LoggedCall>; budget: Budget | undefined } {
-  const snapshots: Snapshot[] = [];
+  const snapshots = new Map<number, Snapshot>();
   let started: { thread: Thread; entries: readonly Entry[]; count: number } | undefined;
   const observer: Observer = {
     onCallStart: (thread) => {
       started = { thread, entries: thread.entries, count: thread.entries.length };
     },
-    onReport: ({ promptTokens: reported }) => {
-      if (!started) return;
+    onReport: ({ index, promptTokens: reported }) => {
+      // A reader that starts over reports its calls again.
+      if (!started || snapshots.has(index)) return;
       const { thread, entries, count } = started;
-      snapshots.push({ entries, count, reported, model: thread.model, overheadTokens: thread.overheadTokens });
+      snapshots.set(index, { entries, count, reported, model: thread.model, overheadTokens: thread.overheadTokens });
     },
+    onRetract: ({ index }) => snapshots.delete(index),
   };
   const log = new LogFile(file, { place, observer }).read();
-  return { calls: () => measure(snapshots), budget: describeLog(file, log, settings).reading.budget };
+  return { calls: () => measure([...snapshots.values()]), budget: describeLog(file, log, settings).reading.budget };
 }
 
 export async function simulate(calls: Iterable<LoggedCall>, budget: Budget, settings: Settings): Promise<LadderCall[]> {

@@ -1,10 +1,10 @@
+import type { Anchor } from '../anchors';
 import type { Budget } from '../budget';
 import type { Estimate } from '../estimate';
 import type { CompactionEvent } from '../events';
 import type { Settings } from '../settings';
 import type { SizeEntry } from '../sizing';
 import type { Entry } from '../thread';
-import type { SentAnchor } from './gauge';
 import type { Projected } from './projection';
 import type { Archive } from './recall';
 import type { LadderState } from './state';
@@ -26,7 +26,7 @@ export type Summarize = (request: SummaryRequest) => Promise<SummaryReply>;
 /** What a session keeps from one request to the next. */
 export interface Kept {
   readonly state: LadderState;
-  readonly anchors: readonly SentAnchor[];
+  readonly anchors: readonly Anchor[];
 }
 
 export interface LadderInputs extends Kept {
@@ -54,6 +54,7 @@ export interface LadderInputs extends Kept {
 }
 
 export interface LadderOutcome extends Kept {
+  /** Empty once the signal is aborted. */
   readonly request: readonly Projected[];
   readonly estimate: Estimate;
   readonly overheadTokens: number;
@@ -66,7 +67,7 @@ export interface LadderOutcome extends Kept {
   /** For the log channel: each decision with its inputs. Never message text. */
   readonly log: readonly string[];
   /** The anchor of this request, once the provider has reported its size. */
-  readonly sent: Omit<SentAnchor, 'promptTokens'>;
+  readonly sent: Omit<Anchor, 'promptTokens'>;
 }
 
 /** No compaction can bring the request under the input limit. The message is for the user. */

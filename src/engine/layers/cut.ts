@@ -100,12 +100,14 @@ function lastCut({ state }: Draft): Cut | undefined {
 function firstStayingUser(draft: Draft, request: readonly Projected[]): number {
   const { outline, gauge, room } = draft;
   const messages = request.filter(({ entry }) => entry.kind === 'user');
-  let tokens = messages.reduce((total, { entry }) => total + gauge.size(entry), 0);
+  // A ratio that was learned on tool results must not cost the user a message.
+  const size = (entry: Entry): number => gauge.size(entry) / Math.max(1, gauge.calibration.ratio);
+  let tokens = messages.reduce((total, { entry }) => total + size(entry), 0);
   let from = outline.indexAfter(lastCut(draft)?.usersGone ?? 0);
   for (const { entry, index } of messages.slice(0, -1)) {
     if (tokens <= room.userWords) break;
     if (index < outline.openingEnd) continue;
-    tokens -= gauge.size(entry);
+    tokens -= size(entry);
     from = index + 1;
   }
   return from;

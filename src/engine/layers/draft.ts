@@ -1,10 +1,10 @@
-import { pruneAnchors } from '../anchors';
+import { type Anchor, pruneAnchors } from '../anchors';
 import type { CompactionEvent, EventKind } from '../events';
 import { type Ladder, resolveLadder } from '../ladder';
 import { createSizer } from '../sizing';
 import type { Entry } from '../thread';
 import type { LadderInputs, LadderOutcome } from './contract';
-import { Gauge, type SentAnchor } from './gauge';
+import { Gauge } from './gauge';
 import { Outline } from './outline';
 import { type Projected, pinsOf, project } from './projection';
 import { type Archive, formatReference } from './recall';
@@ -31,8 +31,11 @@ export class Draft {
   state: LadderState;
   request: readonly Projected[] = [];
   tokens = 0;
+  /** The request may be at the limit, given the error of its estimate. */
+  isAtRisk = false;
 
-  #anchors: readonly SentAnchor[];
+  #sizedTokens = 0;
+  #anchors: readonly Anchor[];
   readonly #events: CompactionEvent[] = [];
   readonly #archives: Archive[] = [];
 
@@ -107,7 +110,9 @@ export class Draft {
   setSteps(steps: Step[]): void {
     if (steps !== this.state.steps) this.state = { ...this.state, steps };
     this.request = project(this.outline, steps);
-    this.tokens = this.gauge.tokens(this.request);
+    this.#sizedTokens = this.gauge.sizedTokens(this.request);
+    this.tokens = this.gauge.tokens(this.request, this.#sizedTokens);
+    this.isAtRisk = this.gauge.ceiling(this.request, this.tokens) >= this.inputs.budget.inputLimit;
   }
 
   outcome(): LadderOutcome {
@@ -128,7 +133,7 @@ export class Draft {
         model: this.inputs.model,
         overheadTokens,
         turn: this.inputs.entries.reduce((turns, { kind }) => turns + Number(kind === 'user'), 0),
-        sizedTokens: Math.round(this.gauge.sizedTokens(request)),
+        sizedTokens: Math.round(this.#sizedTokens),
       },
     };
   }
@@ -137,7 +142,7 @@ export class Draft {
     return { kind, seen: this.outline.mark(), dropsThinking: this.signedThinking, ...edit };
   }
 
-  #keepAnchors(anchors: readonly SentAnchor[]): void {
+  #keepAnchors(anchors: readonly Anchor[]): void {
     this.#anchors = anchors;
     this.state = { ...this.state, calibration: this.gauge.calibration };
   }

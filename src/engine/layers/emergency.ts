@@ -57,7 +57,8 @@ function planClips(draft: Draft, request: readonly Projected[], kinds: Kinds, li
   const rest = request.filter((slot) => !isOpen(slot));
   const open = request.filter(isOpen).sort((a, b) => gauge.size(a.entry) - gauge.size(b.entry));
   const space = limit - gauge.ceiling(rest);
-  let left = CLIPPED_SHARE * (space > 0 || !kinds.includes('user') ? space : limit - gauge.tokens(rest));
+  // Where the rest uses up the margin of error by itself, only the estimate is left to go by.
+  let left = CLIPPED_SHARE * (space > 0 ? space : limit - gauge.tokens(rest));
   const stubs: [string, string][] = [];
   const taken: Entry[] = [];
   for (const [i, { entry, stored = entry }] of open.entries()) {
@@ -75,7 +76,12 @@ function planClips(draft: Draft, request: readonly Projected[], kinds: Kinds, li
 function clipTo({ gauge }: Draft, entry: Entry, tokens: number, pointer: string): string {
   if (entry.kind === 'call') return argumentsStub(entry, targetOf(entry), pointer);
   const { text } = entry;
-  const length = Math.floor((text.length * (tokens - NOTICE_TOKENS)) / (gauge.size(withText(entry, text)) || 1));
-  if (length >= text.length) return `${text}\n[images left out to fit; ${pointer}]`;
-  return clip(text, length, `the middle of ${text.length} chars is left out to fit; ${pointer}`);
+  const sizeOf = (other: string): number => gauge.size(withText(entry, other));
+  const withoutImages = `${text}\n[images left out to fit; ${pointer}]`;
+  if (entry.images?.length && sizeOf(withoutImages) <= tokens) return withoutImages;
+  // The ends of a text may be denser than its middle.
+  for (let length = (text.length * (tokens - NOTICE_TOKENS)) / (sizeOf(text) || 1); ; length *= 0.8) {
+    const clipped = clip(text, length, `the middle of ${text.length} chars is left out to fit; ${pointer}`);
+    if (length < 2 || sizeOf(clipped) <= tokens) return clipped;
+  }
 }

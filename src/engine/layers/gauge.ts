@@ -5,24 +5,21 @@ import type { Outline } from './outline';
 import type { Projected } from './projection';
 import type { Calibration } from './state';
 
-/** An anchor of a managed session: it names the stored thread, and covers the request as it was sent. */
-export interface SentAnchor extends Anchor {
-  /** What the sizer made of that request, tools included. */
-  readonly sizedTokens?: number;
-}
+export type SentAnchor = Anchor;
 
 export interface GaugeInputs {
-  readonly anchors: readonly SentAnchor[];
+  /** Each names the stored thread, and covers the request as it was sent. */
+  readonly anchors: readonly Anchor[];
   readonly calibration: Calibration | undefined;
   readonly model: string | undefined;
   readonly toolTokens: number;
   readonly size: SizeEntry;
 }
 
-/** How far below the truth a count by characters may fall. */
-const ERROR_MARGIN = 0.4;
+/** How far below the truth a count by characters may fall: for new entries, and for those that a pruned anchor covered. */
+const MARGIN = { fresh: 0.4, measuredOnce: 0.15 };
 /** The weight of the sizer's own ratio against what anchors show, and the most that one pair of anchors may weigh. */
-const PRIOR_TOKENS = 2000;
+const PRIOR_TOKENS = 4000;
 const MOST_WEIGHT = 10_000;
 const RATIO = { least: 0.5, most: 3 };
 
@@ -33,7 +30,7 @@ const RATIO = { least: 0.5, most: 3 };
 export class Gauge {
   readonly calibration: Calibration;
   readonly #inputs: GaugeInputs;
-  readonly #anchor: SentAnchor | undefined;
+  readonly #anchor: Anchor | undefined;
   readonly #skipped: number;
   readonly #tailIndex: number;
 
@@ -46,14 +43,16 @@ export class Gauge {
     this.#inputs = inputs;
     this.#anchor = anchor;
     this.#skipped = inputs.anchors.length - 1 - (anchor ? inputs.anchors.lastIndexOf(anchor) : -1);
-    this.#tailIndex = outline.indexAfter(anchor?.count ?? 0);
     this.calibration = known ?? { model, ratio: 1, offset: 0 };
     if (anchor?.sizedTokens) {
       // The entries alone cannot have been more than the whole prompt.
       const most = anchor.promptTokens / Math.max(1, anchor.sizedTokens - inputs.toolTokens);
       const ratio = Math.min(most, learnRatio(anchors, this.calibration.ratio));
-      this.calibration = { model, ratio, offset: anchor.promptTokens - ratio * anchor.sizedTokens };
+      const seen = { count: anchor.count, digest: anchor.digest };
+      this.calibration = { model, ratio, offset: anchor.promptTokens - ratio * anchor.sizedTokens, seen };
     }
+    const { seen } = this.calibration;
+    this.#tailIndex = seen && outline.startsWith(seen) ? outline.indexAfter(seen.count) : 0;
   }
 
   /** In the provider's tokens. */
@@ -63,15 +62,18 @@ export class Gauge {
     return request.reduce((total, { entry }) => total + this.#inputs.size(entry), this.#inputs.toolTokens);
   }
 
-  tokens(request: readonly Projected[]): number {
-    return Math.max(0, Math.round(this.calibration.offset + this.calibration.ratio * this.sizedTokens(request)));
+  tokens(request: readonly Projected[], sizedTokens = this.sizedTokens(request)): number {
+    return Math.max(0, Math.round(this.calibration.offset + this.calibration.ratio * sizedTokens));
   }
 
   /** The most that the request may turn out to be: all that joined or left it since the anchor is an estimate. */
   ceiling(request: readonly Projected[], tokens = this.tokens(request)): number {
     const added = this.#tail(request).reduce((total, { entry }) => total + this.size(entry), 0);
-    const removed = Math.abs((this.#anchor?.promptTokens ?? 0) + added - tokens);
-    return Math.round(tokens + ERROR_MARGIN * Math.min(tokens, added + removed));
+    const rest = Math.max(0, tokens - added);
+    const restError = this.#anchor
+      ? MARGIN.fresh * Math.min(rest, Math.abs(this.#anchor.promptTokens - rest))
+      : rest * (this.#tailIndex > 0 ? MARGIN.measuredOnce : MARGIN.fresh);
+    return Math.round(tokens + MARGIN.fresh * added + restError);
   }
 
   estimate(request: readonly Projected[], tokens = this.tokens(request)): Estimate {
@@ -81,7 +83,7 @@ export class Gauge {
       basis: this.#anchor ? 'anchored' : 'estimated',
       anchorTokens,
       tailTokens: tokens - (anchorTokens ?? 0),
-      tailEntries: this.#tail(request).length,
+      tailEntries: (this.#anchor ? this.#tail(request) : request).length,
       skippedAnchors: this.#skipped,
     };
   }
@@ -92,7 +94,7 @@ export class Gauge {
 }
 
 /** Provider tokens per sized token, from how both moved between one anchor and the next. */
-function learnRatio(anchors: readonly SentAnchor[], prior: number): number {
+function learnRatio(anchors: readonly Anchor[], prior: number): number {
   let weights = PRIOR_TOKENS;
   let sum = prior * weights;
   anchors.forEach((anchor, i) => {

@@ -4,7 +4,7 @@ import { isFromModel } from '../thread';
 import type { Summarize } from './contract';
 import { cutIndex, type Place, placeCut, takenBy } from './cut';
 import type { Cause, Draft, Edit } from './draft';
-import { cutsOf, type Projected, project, withoutTruncation } from './projection';
+import { cutsOf, type Projected, project } from './projection';
 import { halfway } from './room';
 import { chunksOf, summaryNote, summaryPrompt, textTokens } from './summary';
 
@@ -23,7 +23,8 @@ const INSTRUCTION_TOKENS = 300;
 
 /** The request that the history rung is measured on. */
 export function untruncated({ outline, state, request }: Draft): readonly Projected[] {
-  return cutsOf(state.steps).truncation ? project(outline, withoutTruncation(state.steps)) : request;
+  const { summary, truncation } = cutsOf(state.steps);
+  return truncation ? project(outline, state.steps, { summary }) : request;
 }
 
 /** Undefined where a summary would free nothing. */

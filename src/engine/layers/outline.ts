@@ -2,6 +2,8 @@ import { extendDigests } from '../anchors';
 import { type Entry, isFromModel } from '../thread';
 import type { Mark } from './state';
 
+const ANY_RESULT: Entry = { kind: 'result', id: '', text: '', callId: '' };
+
 /** A host may render these anew, or drop them, between two requests of one thread. */
 function isLasting({ kind }: Entry): boolean {
   return kind !== 'system' && kind !== 'injected' && kind !== 'thinking';
@@ -20,7 +22,7 @@ export class Outline {
     entries.forEach((entry, index) => {
       if (!isLasting(entry)) return;
       // Copilot shortens old results to fit its own budget. They still answer the same call.
-      lasting.push(entry.kind === 'result' ? { kind: 'result', id: '', text: '', callId: '' } : entry);
+      lasting.push(entry.kind === 'result' ? ANY_RESULT : entry);
       this.#ends.push(index + 1);
     });
     this.digests = extendDigests([], lasting);

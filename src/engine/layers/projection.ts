@@ -13,6 +13,14 @@ export interface Projected {
   readonly index: number;
 }
 
+interface Stub {
+  readonly text: string;
+  entry: Entry | undefined;
+}
+
+/** Between batches every request has the same steps, and making their stubs anew would take most of its time. */
+const knownStubs = new WeakMap<readonly Step[], Map<string, Stub>>();
+
 /** The cuts in force. A summary covers every truncation before it. */
 export function cutsOf(steps: readonly Step[]): { summary?: Cut; truncation?: Cut } {
   const last = steps.findLast((step) => step.cut);
@@ -24,11 +32,6 @@ export function pinsOf(steps: readonly Step[]): readonly string[] {
   return steps.findLast((step) => step.pins)?.pins ?? [];
 }
 
-/** The steps as they would be had nothing been truncated. */
-export function withoutTruncation(steps: readonly Step[]): Step[] {
-  return steps.map((step) => (step.kind === 'history' ? step : { ...step, cut: undefined }));
-}
-
 /** Whether an entry before a cut stays in the request. `usersFrom` is the index from which user messages do. */
 export function outlastsCut({ kind }: Entry, index: number, outline: Outline, usersFrom: number): boolean {
   return (
@@ -37,18 +40,16 @@ export function outlastsCut({ kind }: Entry, index: number, outline: Outline, us
 }
 
 /** The request for a stored thread. It depends on nothing but its arguments, and only grows at its end as the thread does. */
-export function project(outline: Outline, steps: readonly Step[]): Projected[] {
-  const { summary, truncation } = cutsOf(steps);
+export function project(
+  outline: Outline,
+  steps: readonly Step[],
+  { summary, truncation } = cutsOf(steps),
+): Projected[] {
   const cut = truncation ?? summary;
   const cutIndex = cut ? Math.max(outline.indexAfter(cut.at), outline.openingEnd) : outline.openingEnd;
   const usersFrom = outline.indexAfter(cut?.usersGone ?? 0);
   const thinkingFrom = outline.indexAfter(steps.findLast((step) => step.dropsThinking)?.seen.count ?? 0);
-  const stubs = new Map<string, string>();
-  for (const step of steps) {
-    // A step that saw nothing past the cut can only have stubs in the request if it cut what outlasts one.
-    if (step.kind !== 'emergency' && cut && step.seen.count <= cut.at) continue;
-    for (const [id, text] of step.stubs ?? []) stubs.set(id, text);
-  }
+  const stubs = stubsOf(steps);
 
   const request: Projected[] = [];
   const addNotes = (): void => {
@@ -61,10 +62,22 @@ export function project(outline: Outline, steps: readonly Step[]): Projected[] {
     if (index < cutIndex && !outlastsCut(stored, index, outline, usersFrom)) return;
     if (stored.kind === 'thinking' && index < thinkingFrom) return;
     const stub = stubs.get(stored.id);
-    request.push({ entry: stub === undefined ? stored : withText(stored, stub), stored, index });
+    if (stub) stub.entry ??= withText(stored, stub.text);
+    request.push({ entry: stub?.entry ?? stored, stored, index });
   });
   if (cutIndex === outline.entries.length) addNotes();
   return request;
+}
+
+/** By the id of the entry. A later step's stub replaces an earlier one's. */
+function stubsOf(steps: readonly Step[]): ReadonlyMap<string, Stub> {
+  let stubs = knownStubs.get(steps);
+  if (!stubs) {
+    stubs = new Map();
+    for (const step of steps) for (const [id, text] of step.stubs ?? []) stubs.set(id, { text, entry: undefined });
+    knownStubs.set(steps, stubs);
+  }
+  return stubs;
 }
 
 function notes(summary: Cut | undefined, truncation: Cut | undefined, pins: readonly string[]): Entry[] {

@@ -26,13 +26,12 @@ export async function runLadder(inputs: LadderInputs): Promise<LadderOutcome> {
   }
   const { count } = draft.outline.mark();
   const isRepeat = draft.state.steps.some((step) => step.eventId !== undefined && step.seen.count === count);
-  if (!isRepeat || draft.tokens >= room.limit) {
-    climbLayer1(draft);
-    await climbLayer2(draft);
-  }
-  if (draft.gauge.ceiling(draft.request, draft.tokens) >= room.limit && (!isRepeat || draft.tokens >= room.limit)) {
-    take(draft, 'emergency', automatic(room.limit), planEmergency(draft, room.limit));
-  }
+  if (isRepeat && draft.tokens < room.limit) return draft.outcome();
+
+  climbLayer1(draft);
+  await climbLayer2(draft);
+  if (inputs.signal?.aborted) return { ...draft.outcome(), request: [] };
+  if (draft.isAtRisk) take(draft, 'emergency', automatic(room.limit), planEmergency(draft, room.limit));
   if (draft.tokens >= room.limit) throw cannotFit(draft, 'The parts of the request that must stay', draft.tokens);
   return draft.outcome();
 }
@@ -124,16 +123,19 @@ function open(inputs: LadderInputs): Draft {
   return draft;
 }
 
-/** A rung in tokens, raised while an undo holds it back. */
-function rungOf({ ladder, state, room }: Draft, rung: Rung): number {
-  const tokens = ladder.rungs[rung] ?? Number.POSITIVE_INFINITY;
+/** A rung in tokens. An undo raises it for a while, and a request that may be at the limit has reached every rung. */
+function rungOf({ ladder, state, tokens, isAtRisk }: Draft, rung: Rung): number {
+  const usual = ladder.rungs[rung];
+  if (usual === undefined) return Number.POSITIVE_INFINITY;
+  if (isAtRisk) return Math.min(usual, tokens);
   const hold = state.steps.findLast((step) => step.kind === rung || step.hold?.kind === rung)?.hold;
-  return Math.max(tokens, Math.min(hold?.tokens ?? 0, room.limit));
+  return Math.max(usual, hold?.tokens ?? 0);
 }
 
 function climbLayer1(draft: Draft): void {
   const { room, gauge } = draft;
-  const [evictAt, truncateAt] = [rungOf(draft, 'evict'), rungOf(draft, 'truncate')];
+  const evictAt = rungOf(draft, 'evict');
+  let truncateAt = rungOf(draft, 'truncate');
   if (draft.tokens < Math.min(evictAt, truncateAt)) return;
   const follows = draft.state.events.findLast(({ kind }) => kind === 'evict')?.callIndex === draft.inputs.callIndex - 1;
   if (follows && draft.tokens < truncateAt) return;
@@ -144,6 +146,7 @@ function climbLayer1(draft: Draft): void {
   if (batch.freedTokens >= least) {
     take(draft, 'evict', automatic(evictAt), batch);
     batch = { freedTokens: 0 };
+    truncateAt = rungOf(draft, 'truncate');
   } else {
     draft.log.push(`evict waits: it would free ${Math.round(batch.freedTokens)} of ${Math.round(least)} tokens`);
   }

@@ -52,7 +52,13 @@ const EventSchema: v.GenericSchema<CompactionEvent> = v.object({
 });
 
 /** Provider tokens are `offset + ratio × sized tokens`. */
-const CalibrationSchema = v.object({ model: v.optional(v.string()), ratio: v.number(), offset: v.number() });
+const CalibrationSchema = v.object({
+  model: v.optional(v.string()),
+  ratio: v.number(),
+  offset: v.number(),
+  /** The thread on which it was measured. */
+  seen: v.optional(MarkSchema),
+});
 
 export const LadderStateSchema = v.object({
   /** Oldest first. */
