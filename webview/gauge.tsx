@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import type { Budget } from '../src/engine/budget';
 import { estimateMark, exactTokens, THRESHOLD_LABELS } from '../src/engine/format';
-import { type Level, pressurePercent, type Reading, thresholds } from '../src/engine/reading';
+import { type Level, pressurePercent, type Reading, type Threshold, thresholds } from '../src/engine/reading';
 import type { Session } from '../src/engine/session';
 import { Mark } from './mark';
 
 const LEVELS: Readonly<Record<Level, string>> = { calm: '', warning: 'Getting full', critical: 'Nearly full' };
+/** The upper rungs lie close together, so the names point away from them. */
+const NAMED_ON_THE_LEFT = new Set<Threshold['name']>(['evict', 'truncate', 'agent']);
 
 export function Gauge({ session: { reading } }: { readonly session: Session }): VNode {
   const { budget, tokens, level } = reading;
@@ -39,17 +41,20 @@ function Scale({ reading, budget }: { readonly reading: Reading; readonly budget
     ['output', 'Output reserve', outputReserve.tokens],
     ['window', 'Window', window.tokens],
   ] as const;
+  const flag = ({ name, tokens }: Threshold, i: number, row: readonly Threshold[]): VNode => {
+    const leads = NAMED_ON_THE_LEFT.has(name);
+    const [from, to] = leads ? [row[i - 1]?.tokens ?? 0, tokens] : [tokens, row[i + 1]?.tokens ?? window.tokens];
+    return (
+      <div key={name} class={leads ? 'flag leads' : 'flag'} style={{ left: share(from), width: share(to - from) }}>
+        <Mark name={name} passed={reading.tokens >= tokens} />
+        <span>{THRESHOLD_LABELS[name]}</span>
+      </div>
+    );
+  };
   return (
     <>
       <div class="scale" aria-hidden="true">
-        {agent && (
-          <div class="above">
-            <div class="flag" style={{ width: share(agent.tokens) }}>
-              <span>{THRESHOLD_LABELS.agent}</span>
-              <Mark name="agent" passed={reading.tokens >= agent.tokens} />
-            </div>
-          </div>
-        )}
+        {agent && <div class="flags">{flag(agent, 0, [agent])}</div>}
         <div class="track">
           <div class="fill safety" style={{ right: share(outputReserve.tokens), width: share(safetyReserve.tokens) }} />
           <div class="fill output" style={{ right: 0, width: share(outputReserve.tokens) }} />
@@ -58,18 +63,7 @@ function Scale({ reading, budget }: { readonly reading: Reading; readonly budget
             <div key={name} class={`tick ${name}`} style={{ left: share(tokens) }} />
           ))}
         </div>
-        <div class="below">
-          {rungs.map(({ name, tokens }, i) => (
-            <div
-              key={name}
-              class="flag"
-              style={{ left: share(tokens), width: share((rungs[i + 1]?.tokens ?? window.tokens) - tokens) }}
-            >
-              <Mark name={name} passed={reading.tokens >= tokens} />
-              <span>{THRESHOLD_LABELS[name]}</span>
-            </div>
-          ))}
-        </div>
+        <div class="flags">{rungs.map(flag)}</div>
       </div>
       <ul class="key">
         {key.map(([name, label, tokens]) => (

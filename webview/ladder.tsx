@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { exactTokens, plural, shortTokens, THRESHOLD_LABELS } from '../src/engine/format';
-import type { Advice } from '../src/engine/layers/advice';
 import { type Reading, type Threshold, thresholds } from '../src/engine/reading';
 import type { Session } from '../src/engine/session';
+import { expectedTokens } from '../src/summarize/expected';
 import { Mark } from './mark';
 import { Section } from './section';
 
 interface LadderProps {
   readonly session: Session;
   /** Absent until the session's text has been read. */
-  readonly advice: Advice | undefined;
+  readonly evictFrees: number | undefined;
   readonly canTrim: boolean;
 }
 
@@ -27,10 +27,15 @@ const WHEN_MANAGED: Readonly<Record<Threshold['name'], string>> = {
   limit: 'Compaction runs before the request is sent.',
 };
 
-export function Ladder({ session, advice, canTrim }: LadderProps): VNode | null {
+/** Less than this is within the error of the estimate. */
+const LEAST_GAIN_TOKENS = 1000;
+
+export function Ladder(props: LadderProps): VNode | null {
+  const { session } = props;
   const { reading, mode } = session;
   const steps = thresholds(reading);
   if (steps.length === 0) return null;
+  const texts = mode === 'watched' ? advice(props) : WHEN_MANAGED;
   const next = steps.find(({ tokens }) => tokens > reading.tokens);
   return (
     <Section id="ladder" title="What happens next" aside={STANDING[mode]}>
@@ -41,9 +46,7 @@ export function Ladder({ session, advice, canTrim }: LadderProps): VNode | null 
             <Mark name={step.name} passed={reading.tokens >= step.tokens} />
             <span class="name">{THRESHOLD_LABELS[step.name]}</span>
             <span class="figure">{exactTokens(step.tokens)}</span>
-            <span class="what quiet">
-              {mode === 'watched' ? advice && suggestion(step.name, session, advice, canTrim) : WHEN_MANAGED[step.name]}
-            </span>
+            <span class="what quiet">{texts[step.name]}</span>
             <span class="distance quiet">{distance(step, reading)}</span>
           </li>
         ))}
@@ -72,25 +75,23 @@ function distance({ tokens }: Threshold, reading: Reading): string {
 }
 
 /** Nothing runs on a watched session, so each rung says what the user could do there. */
-function suggestion(
-  name: Threshold['name'],
-  { agentName, reading }: Session,
-  { evictFrees, summaryFrees }: Advice,
-  canTrim: boolean,
-): string {
-  const about = (tokens: number): string => `about ${shortTokens(tokens)}`;
-  const summary =
-    summaryFrees > 0 ? `Summarize would free ${about(summaryFrees)} now.` : 'Summarize has nothing to free yet.';
-  const trim = evictFrees > 0 ? `Trim would free ${about(evictFrees)} now.` : 'Trim has nothing to free yet.';
-  const texts: Record<Threshold['name'], string> = {
-    evict: canTrim ? trim : `Old tool output holds ${about(evictFrees)}, but this session cannot be trimmed.`,
-    truncate:
-      canTrim && evictFrees > 0
-        ? `Trim would leave ${about(reading.tokens - evictFrees)}, with no model call.`
-        : summary,
-    history: summary,
-    agent: `${agentName} compacts by itself.`,
-    limit: 'Past this, the answer may not fit.',
+function advice({ session, evictFrees, canTrim }: LadderProps): Partial<Record<Threshold['name'], string>> {
+  const { agentName, reading, parentId } = session;
+  const wouldFree = (remedy: string, tokens: number): string =>
+    tokens < LEAST_GAIN_TOKENS
+      ? `${remedy} has nothing to free yet.`
+      : `${remedy} would free about ${shortTokens(tokens)} now.`;
+  const history =
+    parentId === undefined
+      ? wouldFree('Summarize', reading.tokens - expectedTokens(reading))
+      : 'A sub-agent cannot be summarized.';
+  const always = { history, agent: `${agentName} compacts by itself.`, limit: 'Past this, the answer may not fit.' };
+  if (!canTrim) return { ...always, evict: 'This session cannot be trimmed.', truncate: history };
+  if (evictFrees === undefined) return always;
+  const trimmed = `Trim would leave about ${shortTokens(reading.tokens - evictFrees)}, with no model call.`;
+  return {
+    ...always,
+    evict: wouldFree('Trim', evictFrees),
+    truncate: evictFrees < LEAST_GAIN_TOKENS ? history : trimmed,
   };
-  return texts[name];
 }

@@ -20,7 +20,7 @@ export function Panel(state: PanelState): VNode {
       <div class="sections" key={session.key}>
         <Gauge session={session} />
         <div class="pair">
-          <Ladder session={session} advice={detail?.advice} canTrim={state.canTrim} />
+          <Ladder session={session} evictFrees={detail?.evictFrees} canTrim={state.canTrim} />
           {detail && <Timeline reading={session.reading} calls={detail.calls} />}
         </div>
         {detail && (

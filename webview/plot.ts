@@ -19,7 +19,7 @@ export const HEIGHT = 236;
 export const MARGIN = { top: 18, right: 24, bottom: 22, left: 42 };
 
 /** The forecast may add this share to the calls so far. */
-const FORECAST_SHARE = 0.35;
+const FORECAST_SHARE = 0.5;
 /** Thresholds further above the peak than this would flatten the line. */
 const HEADROOM = 2.5;
 const LABEL_GAP = 17;

@@ -20,7 +20,7 @@ const LEGEND = { reported: 'Reported', tail: 'Estimated', forecast: 'Forecast', 
 export function Timeline(props: TimelineProps): VNode {
   const { length } = props.calls;
   return (
-    <Section id="timeline" title="Prompt size per call" aside={length > 0 ? plural(length, 'call') : ''}>
+    <Section id="timeline" title="Prompt size per call" aside={length > 0 ? plural(length, 'reported call') : ''}>
       {length > 0 ? <Explorer {...props} /> : <p class="quiet">No call has reported its prompt size yet.</p>}
     </Section>
   );

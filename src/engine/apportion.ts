@@ -38,7 +38,8 @@ export function apportion(context: Context, tokens: number): Apportioned {
     if (!fitSpan(span, entryTokens(anchor), previous)) lastFall = previous?.count ?? 0;
     previous = anchor;
   }
-  fitSpan(entries.slice(previous?.count ?? 0), available, previous);
+  if (previous) fitSpan(entries.slice(previous.count), available, previous);
+  else scale(entries, available);
 
   const beforeFall = entries.slice(0, lastFall);
   const suspects = SILENTLY_DROPPED.map((kind) => beforeFall.filter(({ entry }) => entry.kind === kind));

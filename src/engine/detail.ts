@@ -1,6 +1,6 @@
 import { apportion } from './apportion';
 import { type Breakdown, breakDown } from './breakdown';
-import { type Advice, advise } from './layers/advice';
+import { advise } from './layers/advice';
 import type { Reading } from './reading';
 import type { Settings } from './settings';
 import { createSizer } from './sizing';
@@ -9,14 +9,15 @@ import type { Call, Thread } from './thread';
 /** What the panel shows beyond the reading. Plain data. */
 export interface Detail extends Breakdown {
   readonly calls: readonly Call[];
-  readonly advice: Advice;
+  /** What layer 1 would take off the next request, in tokens. */
+  readonly evictFrees: number;
 }
 
 /** Runs at each update of a visible panel: it takes time in proportion to the entries, and needs no tokenizer. */
 export function describeThread(thread: Thread, reading: Reading, settings: Settings): Detail {
   return {
     calls: thread.calls,
-    advice: advise(thread, reading, settings),
+    evictFrees: advise(thread, reading, settings).evictFrees,
     ...breakDown(apportion(thread, reading.tokens), createSizer(thread.model)),
   };
 }

@@ -2,9 +2,9 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { sessionTitle, shortPressure } from '../../engine/format';
 import { inFamilyOrder, type Session } from '../../engine/session';
-import { causeOf } from '../../errors';
+import { canTrim } from '../../trim/trimmers';
 import type { App } from '../app';
-import { plainNotice } from '../plain-text';
+import { showFailure } from '../command';
 import { runAction } from './actions';
 import { Feed } from './feed';
 import { pageHtml } from './page';
@@ -29,7 +29,7 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
     if (!isVisible()) return;
     const frame = {
       choices: inFamilyOrder(sessions.all).map(choiceOf),
-      canTrim: canTrim(feed.shown.session),
+      canTrim: feed.shown.session !== undefined && canTrim(feed.shown.session),
       pickedKey: sessions.picked?.key,
       settingProblems: configuration.problems,
     };
@@ -47,10 +47,7 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
     const { success, output } = v.safeParse(Action, message);
     if (!success) log.warn('The panel sent a message that is not one of its actions.');
     else if (output.type === 'ready') update(true);
-    else
-      runAction(app, output, view.viewColumn).catch((error: unknown) =>
-        vscode.window.showErrorMessage(`Manometer: ${plainNotice(causeOf(error))}`),
-      );
+    else runAction(app, output, view.viewColumn).catch(showFailure);
   }
 
   const listeners = vscode.Disposable.from(
@@ -75,8 +72,4 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
 function choiceOf(session: Session): Choice {
   const who = session.parentId === undefined ? session.agentName : '\u2003↳ Sub-agent';
   return { key: session.key, label: `${who} · ${sessionTitle(session)} · ${shortPressure(session.reading)}` };
-}
-
-function canTrim(session: Session | undefined): boolean {
-  return session !== undefined && session.parentId === undefined && ['claude-code', 'codex'].includes(session.agent);
 }

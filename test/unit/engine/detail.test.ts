@@ -74,6 +74,13 @@ test('reasoning that the provider dropped leaves the thinking, and the results k
   expect(heaviest[0]).toMatchObject({ kind: 'result', tokens: 8000 });
 });
 
+test('without an anchor, a count by the tokenizer is shared among the entries', () => {
+  const { thread } = started();
+  const reading = takeReading(thread, { settings: DEFAULT_SETTINGS, countText: (text) => text.length });
+  const { parts } = describeThread(thread, reading, DEFAULT_SETTINGS);
+  expect(parts.map(({ name }) => name)).toEqual(['overhead', 'user']);
+});
+
 test('an image counts apart from the text of its result', () => {
   const { thread, round } = started();
   round(10_100, { result: prose(100), images: [{ width: 640, height: 640 }] });

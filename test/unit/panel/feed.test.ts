@@ -6,7 +6,7 @@ import { Feed } from '../../../src/editor/panel/feed';
 function manualFeed() {
   const questions = [];
   const painted = [];
-  let wanted;
+  let wanted: unknown;
   const feed = new Feed({
     wanted: () => wanted,
     readDetail: (key) => new Promise((resolve, reject) => questions.push({ key, resolve, reject })),
