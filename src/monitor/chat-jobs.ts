@@ -8,7 +8,7 @@ import { type Session, sessionKey } from '../engine/session';
 import type { Log } from '../logs/log-file';
 import { ChatActivity, type CopilotFolders } from './chat-activity';
 import { type LastTurn, lastTurn, runningSessionId } from './chat-export';
-import type { Tracker } from './tracker';
+import type { Snapshot, Tracker } from './tracker';
 
 export interface ExportHints {
   /** VS Code's `maxInputTokens` by model id, for those that it was asked about. An export states no limits. */
@@ -35,7 +35,7 @@ export function chatJobs(tracker: Tracker): ChatJobs {
   const activity = new ChatActivity();
   let watching = false;
 
-  function read(file: string, chat: Fields): Log {
+  function read(file: string, chat: Fields): Snapshot {
     const losses = new Map<string, () => readonly ForgottenItem[]>();
     const onCompaction: Observer['onCompaction'] = ({ id }, before, after) => {
       // The recorder goes on adding to these arrays.
@@ -46,8 +46,7 @@ export function chatJobs(tracker: Tracker): ChatJobs {
     const reader = vscodeChat.createReader({ file, place: tracker.config.place, createRecorder });
     reader.push(chat);
     const forgotten = (eventId: string): readonly ForgottenItem[] => losses.get(eventId)?.() ?? [];
-    const log = { ...reader.state(), agent: vscodeChat, modifiedAt: Date.now(), forgotten };
-    return log;
+    return { ...reader.state(), agent: vscodeChat, modifiedAt: Date.now(), forgotten };
   }
 
   return {

@@ -52,8 +52,7 @@ describe('a Copilot chat', () => {
 
     await editor.palette('Manometer: Compact Session');
     await editor.answer('focus on', 'the names of the exports');
-    const [, estimate, estimatedSaving] =
-      /→ ~([\d.]+k) tokens, (\d+)% saved/.exec(await editor.notification('→')) ?? [];
+    const [, estimate, estimatedSaving] = /→ ~([\d.]+k), (\d+)% saved/.exec(await editor.notification('→')) ?? [];
     expect(promptOf(summaryRequests(editor).at(-1))).toContain('the names of the exports');
     await eventually(() => editor.statusText()).toContain(`~${estimate} /`);
 
@@ -192,9 +191,19 @@ describe('a Copilot chat that VS Code does not save', () => {
     await gate.reached;
     await editor.notification('Summarizing "Read two files."', 'Cancel');
     await compacting;
-    await editor.notification('was cancelled');
-    gate.release();
+    await eventually(() => editor.notifications()).toEqual([]);
     expect(await gauge(editor)).toBe(tokens);
+
+    // The model never answers that request, so the chat takes this one only if it was stopped.
+    await editor.chat('Go on.');
+    expect(promptOf(editor.model.requests.at(-1))).toContain('value0x0');
+  });
+
+  test('what a summary left out can be seen at once', async () => {
+    useAgent(editor, 2);
+    await compact(await startChat(editor, 'Read two files.'));
+    await editor.notification('% saved', 'What Was Forgotten');
+    await editor.page.locator('.part.editor, .quick-input-widget').getByText('file1.ts').first().waitFor();
   });
 
   test('an agent that asks for its reading gets that of its own chat, even in its first turn', async () => {

@@ -10,7 +10,7 @@ import { summarizeChat } from './summarize';
 export function registerChat(app: App): void {
   const focused = new FocusedChat(app);
   app.remedies.push(async (session) =>
-    session.agent === CHAT_AGENT && session.mode === 'watched' ? [summarizeChat(session, focused)] : [],
+    session.agent === CHAT_AGENT && session.mode === 'watched' ? [summarizeChat(app, session, focused)] : [],
   );
   app.context.subscriptions.push(vscode.lm.registerTool(READING_TOOL, readingTool(app, focused)));
   void followChats(app, focused);
