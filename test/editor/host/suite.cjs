@@ -26,11 +26,11 @@ const tests = {
     assert.deepEqual(missing, []);
   },
 
-  async 'every contributed tool answers outside a chat'() {
+  async 'every contributed tool says that it needs a chat when it is called outside one'() {
     for (const { name: tool, inputSchema } of contributes.languageModelTools) {
       const input = Object.fromEntries((inputSchema.required ?? []).map((key) => [key, 'unknown']));
-      const { content } = await vscode.lm.invokeTool(tool, { input });
-      assert.match(content[0].value, /\w/, tool);
+      const said = await vscode.lm.invokeTool(tool, { input }).then(({ content }) => content[0].value, String);
+      assert.match(said, /a (local|managed) chat/);
     }
   },
 
