@@ -40,7 +40,7 @@ export class CopilotCliReader implements LogReader {
     conversation.take({ type: row.type, id: text(row.id) ?? `row:${this.#rows++}`, at: time(row.timestamp), data });
   }
 
-  readonly skim = skimLine;
+  readonly skim: LogReader['skim'] = (line) => skimLine(line, (row) => this.push(row));
 
   markGap(): void {
     this.#main.thread.hasGap = true;
