@@ -37,9 +37,10 @@ export async function forward<Part>(
   const blocks = readBlocks(messages);
   const toolTokens = createSizer(model.id)({ kind: 'system', id: '', text: JSON.stringify(tools) });
   const toolNames = tools.map(({ name }) => name);
+  const logCancelled = (): void => log('info', `${model.id}: the request was cancelled`);
 
   const send = async (prepared: Prepared, mayRetry: boolean): Promise<void> => {
-    if (signal.aborted) return;
+    if (signal.aborted) return logCancelled();
     const outgoing = buildRequest(prepared.outcome.request, blocks, upstream.make);
     if (model.vendor === 'anthropic') markForCache(outgoing, upstream.make);
     const reply = new Reply();
@@ -49,13 +50,14 @@ export async function forward<Part>(
         reply.add(part);
       }
     } catch (error) {
+      if (signal.aborted) return logCancelled();
       const isTooLarge = isOverflow(error);
       log('warn', `${model.id} ${isTooLarge ? 'refused a request as too large' : 'failed to answer'}`);
       const smaller = isTooLarge && mayRetry && !reply.hasBegun ? await prepared.shrink() : undefined;
       if (smaller) return send(smaller, false);
       throw error;
     }
-    if (signal.aborted) return;
+    if (signal.aborted) return logCancelled();
     // The user has the answer, and the host sends all of it again with the next request.
     await prepared.finish(reply).catch((error: unknown) => log('warn', `Cannot store an answer: ${causeOf(error)}`));
   };
