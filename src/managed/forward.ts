@@ -27,6 +27,9 @@ export interface HostRequest<Part> {
   report(part: Part): void;
 }
 
+/** Tool definitions are mostly prose, which has fewer tokens for its length than the code that the sizer expects. */
+const TOOL_DENSITY = 0.78;
+
 /** Takes one request of the host up the ladder and to the model, and streams the answer back. */
 export async function forward<Part>(
   { model, chatId, messages, tools, signal, report }: HostRequest<Part>,
@@ -35,7 +38,9 @@ export async function forward<Part>(
   { log }: Pick<Environment, 'log'>,
 ): Promise<void> {
   const blocks = readBlocks(messages);
-  const toolTokens = createSizer(model.id)({ kind: 'system', id: '', text: JSON.stringify(tools) });
+  const toolTokens = Math.round(
+    TOOL_DENSITY * createSizer(model.id)({ kind: 'system', id: '', text: JSON.stringify(tools) }),
+  );
   const toolNames = tools.map(({ name }) => name);
   const logCancelled = (): void => log('info', `${model.id}: the request was cancelled`);
 

@@ -9,7 +9,7 @@ const TURNS = 6;
 const ROUNDS_PER_TURN = 25;
 const RULE = 'Never touch the folder legacy/, whatever comes later.';
 /** How far the status bar may be from the server: with no anchor yet, and with one. */
-const TOLERANCE = { first: 0.2, anchored: 0.03 };
+const TOLERANCE = { first: 0.1, anchored: 0.03 };
 
 const editor = useEditor({ files: files(TURNS * ROUNDS_PER_TURN), models: [MODEL] });
 
@@ -39,6 +39,8 @@ async function shownFor({ promptTokens }: ModelRequest) {
 function scripted(answer: (request: ModelRequest) => Reply) {
   editor.model.script = async (request) => {
     if (isOurSummary(request)) return { text: `Goal: review the modules.\n${notes(0)}` };
+    // Drawing the answers would take most of the time.
+    if (request.round === 0) await editor.command('workbench.action.closeAuxiliaryBar');
     calls.push({ request, shown: await shownFor(request) });
     return answer(request);
   };
@@ -49,7 +51,7 @@ async function storedEvents() {
   return JSON.parse(await readFile(file, 'utf8')).data.ladder.events;
 }
 
-test('150 tool rounds fit a window of 64,000 tokens, across a reload', async () => {
+test('150 tool rounds fit a window of 64,000 tokens, across a reload', { timeout: 15 * 60_000 }, async () => {
   await manageModel(editor);
   let round = 0;
   for (let turn = 1; turn <= TURNS; turn++) {
@@ -70,6 +72,7 @@ test('150 tool rounds fit a window of 64,000 tokens, across a reload', async () 
   expect(editor.model.requests.flatMap(({ error }) => error ?? [])).toEqual([]);
   expect(Math.max(...editor.model.requests.map(({ promptTokens }) => promptTokens))).toBeLessThan(INPUT_LIMIT);
   expect(textOf(calls.at(-1).request)).toContain(`Review every module. ${RULE}`);
+  await editor.command('workbench.action.chat.open');
   await editor.openTooltip();
   await editor.screenshot('managed-long-run');
 });
