@@ -11,8 +11,9 @@ import { sessionsDir } from '../store/session-dir';
 import { type Address, chatDir, chatFiles, keyOf, threadDir } from './address';
 import type { Environment } from './environment';
 import { hostSummaryKind, retells } from './host-summary';
-import { type Incoming, ManagedSession, type Prepared } from './session';
+import { ManagedSession, type Prepared } from './session';
 import { prepareSideRequest } from './side-request';
+import type { Incoming } from './thread';
 
 /** Older chats are read when they are shown or written to. */
 const CHATS_READ_AT_START = 8;

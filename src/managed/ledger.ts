@@ -1,6 +1,7 @@
 import type { CompactionEvent } from '../engine/events';
 import type { LadderInputs, LadderOutcome, Summarize } from '../engine/layers/contract';
 import { Draft } from '../engine/layers/draft';
+import { runLadder } from '../engine/layers/run';
 import type { Entry } from '../engine/thread';
 import { saveArchive } from '../store/managed-archive';
 import type { StoredThread } from '../store/managed-journal';
@@ -29,6 +30,7 @@ export class Ledger {
   readonly #environment: Environment;
   #pins: readonly string[] = [];
   #queue: Promise<unknown> = Promise.resolve();
+  #unsaved: { readonly thread: StoredThread; readonly follows: StoredThread | undefined } | undefined;
 
   constructor(address: Address, environment: Environment) {
     this.#address = address;
@@ -38,6 +40,12 @@ export class Ledger {
     );
   }
 
+  /** The newest thread, which is stored once its request has been answered. */
+  get thread(): StoredThread | undefined {
+    const { thread } = this.store;
+    return this.#unsaved && this.#unsaved.follows === thread ? this.#unsaved.thread : thread;
+  }
+
   log(level: 'info' | 'warn', message: string): void {
     this.#environment.log(level, `${keyOf(this.#address)}: ${message}`);
   }
@@ -45,13 +53,19 @@ export class Ledger {
   /** Catches up with other windows, and with a deletion. */
   async refresh(): Promise<void> {
     if (this.store.isCurrent) return;
-    await this.#inTurn(async () => {
-      await this.store.refresh();
-      await this.loadPins();
-      this.redraw();
-    });
+    await this.read(async () => {});
     // The lease comes free when that summary is done, or when its window has been dead for long enough.
     if (this.store.running) this.change(async () => this.redraw()).catch(() => {});
+  }
+
+  /** Runs `work` after the changes before it, on what is stored now. It must not write. */
+  read<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      const wasCurrent = this.store.isCurrent;
+      await Promise.all([wasCurrent || this.store.refresh(), this.#loadPins()]);
+      if (!wasCurrent) this.redraw();
+      return work();
+    });
   }
 
   /** Runs `work` after the changes before it, and under the lease. */
@@ -66,10 +80,6 @@ export class Ledger {
       }
     };
     return this.#inTurn(() => this.store.withLease(recoverFirst, signal));
-  }
-
-  async loadPins(): Promise<void> {
-    if (!this.#address.scope) this.#pins = await loadPins(this.#environment.globalStorage, keyOf(this.#address));
   }
 
   inputs({ entries, model, toolTokens, callCount }: StoredThread): LadderInputs {
@@ -88,6 +98,19 @@ export class Ledger {
     };
   }
 
+  /** The ladder's outcome where it has nothing to commit, as on most calls. Then the request waits for no write. */
+  async pass(thread: StoredThread): Promise<LadderOutcome | undefined> {
+    const { store } = this;
+    if (store.running) return undefined;
+    // A summary that is due fails here, which changes the state.
+    const outcome = await runLadder({ ...this.inputs(thread), summarize: refuseSummary }).catch(() => undefined);
+    if (outcome?.state !== store.state || outcome.anchors !== store.anchors) return undefined;
+    for (const line of outcome.log) this.log('info', line);
+    this.#unsaved = { thread, follows: store.thread };
+    this.redraw(outcome);
+    return outcome;
+  }
+
   /** Lets the engine act on a thread, and commits what it did. Call it within `change`. */
   async act(
     thread: StoredThread,
@@ -96,6 +119,7 @@ export class Ledger {
   ): Promise<LadderOutcome> {
     const { store } = this;
     let started: CompactionEvent | undefined;
+    await this.#loadPins();
     const outcome = await action({
       ...this.inputs(thread),
       signal,
@@ -148,12 +172,17 @@ export class Ledger {
 
   /** `outcome` saves sizing the stored thread again. */
   redraw(outcome?: LadderOutcome): void {
-    const { thread, state, running } = this.store;
+    const { thread } = this;
+    const { state, running } = this.store;
     const events = running ? [...state.events, running] : state.events;
     this.view =
       thread &&
       viewOf(thread, outcome ?? new Draft(this.inputs(thread)).outcome(), events, this.#environment.settings());
     this.#environment.changed();
+  }
+
+  async #loadPins(): Promise<void> {
+    if (!this.#address.scope) this.#pins = await loadPins(this.#environment.globalStorage, keyOf(this.#address));
   }
 
   async #recover(): Promise<void> {

@@ -8,27 +8,15 @@ import {
   summarizeNow,
   undoLast,
 } from '../engine/layers/run';
-import type { Entry } from '../engine/thread';
 import { saveAttachments } from '../store/managed-archive';
 import type { StoredThread } from '../store/managed-journal';
 import { tieToLogs } from '../store/sweep';
 import { type Address, chatDir, chatFiles } from './address';
-import type { Block } from './blocks';
 import type { Environment } from './environment';
 import { afterHostSummary, isPending } from './host-summary';
-import { identify } from './identify';
 import { Ledger, SupersededError } from './ledger';
-import type { ManagedModel } from './models';
 import type { Reply } from './reply';
-
-/** A request as it comes from the host. */
-export interface Incoming {
-  readonly model: ManagedModel;
-  readonly blocks: readonly Block[];
-  readonly toolTokens: number;
-  readonly summarize: Summarize;
-  readonly signal: AbortSignal;
-}
+import { answeredThread, type Incoming, newAttachments, nextThread, summaryIn } from './thread';
 
 /** A request that is ready to be sent. */
 export interface Prepared {
@@ -54,25 +42,25 @@ export class ManagedSession {
   }
 
   get thread(): StoredThread | undefined {
-    return this.ledger.store.thread;
+    return this.ledger.thread;
   }
 
-  /** Stores the thread as the host sent it, and climbs the ladder. */
+  /** Climbs the ladder for the thread as the host sent it. */
   async prepare(incoming: Incoming): Promise<Prepared> {
-    const climb = async (): Promise<Prepared> => {
-      const thread = await this.#receive(incoming);
-      const outcome = await this.ledger.act(thread, runLadder, incoming);
-      for (const notice of outcome.notices) {
-        if (!this.#noticed.has(notice)) this.#environment.warn(notice);
-        this.#noticed.add(notice);
-      }
-      return this.#prepared(thread, outcome);
-    };
-    return this.ledger.change(climb, incoming.signal).catch((error: unknown) => {
-      if (!(error instanceof SupersededError)) throw error;
-      this.ledger.log('warn', error.message);
-      return this.ledger.change(climb, incoming.signal);
-    });
+    const { ledger } = this;
+    const climb = (): Promise<Prepared> => ledger.change(() => this.#climb(incoming), incoming.signal);
+    const prepared =
+      (await ledger.read(() => this.#pass(incoming))) ??
+      (await climb().catch((error: unknown) => {
+        if (!(error instanceof SupersededError)) throw error;
+        ledger.log('warn', error.message);
+        return climb();
+      }));
+    for (const notice of prepared.outcome.notices) {
+      if (!this.#noticed.has(notice)) this.#environment.warn(notice);
+      this.#noticed.add(notice);
+    }
+    return prepared;
   }
 
   preview(): ReturnType<typeof previewCompaction> | undefined {
@@ -111,45 +99,36 @@ export class ManagedSession {
   ): Promise<LadderOutcome> {
     return this.ledger.change(async () => {
       if (!this.thread) throw new Error('Nothing is stored for this chat. Send it a message first.');
-      await this.ledger.loadPins();
       return this.ledger.act(this.thread, action, means);
     }, means?.signal);
   }
 
-  async #receive({ model, blocks, toolTokens }: Incoming): Promise<StoredThread> {
-    const { store } = this.ledger;
+  async #pass(incoming: Incoming): Promise<Prepared | undefined> {
+    const before = this.thread;
+    const thread = nextThread(before, incoming);
+    const isPlain =
+      before && summaryIn(before) === summaryIn(thread) && newAttachments(before, thread, incoming).length === 0;
+    const outcome = isPlain ? await this.ledger.pass(thread) : undefined;
+    return outcome && this.#prepared(thread, outcome);
+  }
+
+  async #climb(incoming: Incoming): Promise<Prepared> {
     const { workspaceStorage, chatFolders } = this.#environment;
     const { chatId } = this.address;
     const before = this.thread;
-    const known = before?.entries ?? [];
-    const entries = identify(
-      blocks.map(({ entry }) => entry),
-      known,
-    );
-    const now = Date.now();
-    const opensTurn = entries.findLast(({ kind }) => kind !== 'injected')?.kind === 'user';
-    const thread = {
-      model,
-      entries,
-      toolTokens,
-      calls: before?.calls ?? [],
-      callCount: before?.callCount ?? 0,
-      lastUserAt: before && !opensTurn ? before.lastUserAt : now,
-      updatedAt: now,
-    };
+    const thread = nextThread(before, incoming);
     if (!before) await tieToLogs(chatDir(workspaceStorage, chatId), chatFiles(chatFolders, chatId));
-    for (const [i, entry] of entries.entries()) {
-      const attachments = blocks[i]?.attachments;
-      if (attachments && !known.includes(entry)) await saveAttachments(store.dir, entry.id, attachments);
+    for (const [entryId, attachments] of newAttachments(before, thread, incoming)) {
+      await saveAttachments(this.ledger.store.dir, entryId, attachments);
     }
-    await Promise.all([this.ledger.loadPins(), this.#replace(before, thread)]);
-    return thread;
+    await this.#replace(before, thread);
+    return this.#prepared(thread, await this.ledger.act(thread, runLadder, incoming));
   }
 
   /** Stores the thread, and an event where the host has summarised it. */
   async #replace(before: StoredThread | undefined, after: StoredThread): Promise<void> {
     const { store } = this.ledger;
-    const [earlier, summary] = [before, after].map((thread) => thread?.entries.find(({ kind }) => kind === 'summary'));
+    const [earlier, summary] = [before, after].map(summaryIn);
     const isAnnounced = earlier !== undefined && isPending(earlier);
     if (before && summary && (isPending(summary) || (!isAnnounced && summary.id !== earlier?.id))) {
       await this.ledger.recordHostSummary(before, after, summary);
@@ -178,30 +157,17 @@ export class ManagedSession {
   async #record(thread: StoredThread, outcome: LadderOutcome, reply: Reply): Promise<void> {
     const { store } = this.ledger;
     const { promptTokens, outputTokens } = reply;
-    const index = thread.callCount;
     const reported = promptTokens ? `${promptTokens} prompt and ${outputTokens ?? 0} output tokens` : 'no usage';
     this.ledger.log(
       'info',
-      `call ${index + 1} reported ${reported} (${thread.model.id}), predicted ${outcome.estimate.tokens}`,
+      `call ${thread.callCount + 1} reported ${reported} (${thread.model.id}), predicted ${outcome.estimate.tokens}`,
     );
     if (this.thread !== thread) return;
 
-    const at = Date.now();
     const kept = recordUsage({ state: store.state, anchors: store.anchors, sent: outcome.sent }, promptTokens ?? 0);
     // After a command that ran meanwhile, this report measures an older request than the newest event's.
     if (store.state === outcome.state) await store.saveState(kept.state);
-    await store.saveAnchors(kept.anchors);
-    await store.saveThread({
-      ...thread,
-      entries: withReply(thread.entries, reply),
-      calls: promptTokens ? [...thread.calls, { index, promptTokens, at }] : thread.calls,
-      callCount: index + 1,
-      updatedAt: at,
-    });
+    await Promise.all([store.saveAnchors(kept.anchors), store.saveThread(answeredThread(thread, reply))]);
     this.ledger.redraw();
   }
-}
-
-function withReply(entries: readonly Entry[], reply: Reply): Entry[] {
-  return identify([...entries, ...reply.entries], entries);
 }

@@ -5,7 +5,8 @@ import type { Environment } from './environment';
 import { hostSummaryKind } from './host-summary';
 import { identify } from './identify';
 import { budgetOf } from './models';
-import type { Incoming, ManagedSession, Prepared } from './session';
+import type { ManagedSession, Prepared } from './session';
+import type { Incoming } from './thread';
 
 /** Nothing of a side request is stored or sent again, so it is cut only to fit. */
 const LATE_RUNGS = { evictAt: 0.8, truncateAt: 0.85, summarizeAt: 0.9 };

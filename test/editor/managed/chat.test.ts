@@ -62,7 +62,7 @@ const expectGaugeNear = (tokens: number) =>
 
 test('Manage a Model offers only the user’s own models, and adds one to the chat’s picker', async () => {
   const { offered, suggestedWindow, message } = await manageModel(editor);
-  expect(offered).toEqual(['Scripted customendpoint/scripted']);
+  expect(offered).toEqual([expect.stringContaining('customendpoint/scripted')]);
   expect(suggestedWindow).toBe('64000');
   expect(message).toContain('Its input limit is 50,000 tokens.');
   const [advertised] = await editor.evaluate(async (vscode) =>

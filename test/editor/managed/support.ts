@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { ModelRequest } from '../../model/server';
-import { type Editor, eventually, readFileCall, sourceFile } from '../harness';
+import { type Editor, readFileCall, sourceFile } from '../harness';
 
 export const MODEL = { id: 'scripted', name: 'Scripted', maxInputTokens: 60_000, maxOutputTokens: 4000 };
 export const MANAGED = { vendor: 'manometer', id: 'customendpoint/scripted' };
@@ -28,8 +28,12 @@ export async function manageModel(editor: Editor) {
   const suggestedWindow = await input.inputValue();
   await input.press('Enter');
   const message = await editor.notification("in the chat's model picker");
-  await eventually(() => editor.models('manometer')).toEqual([MANAGED.id]);
   await editor.clearNotifications();
+  await editor.command('workbench.action.chat.open');
+  await editor.command('workbench.action.chat.openModelPicker');
+  await editor.page.locator('.action-widget').getByText('Scripted (Manometer)').waitFor();
+  await editor.screenshot('managed-picker');
+  await editor.page.keyboard.press('Escape');
   editor.model.maxPromptTokens[MODEL.id] = MODEL.maxInputTokens;
   return { offered, suggestedWindow, message };
 }
