@@ -23,5 +23,9 @@ export function readOnlyUri(title: string, text: string): vscode.Uri {
 }
 
 export async function showReadOnly(title: string, text: string): Promise<void> {
-  await vscode.window.showTextDocument(readOnlyUri(title, text), { preview: true });
+  const { activeTab, viewColumn: active } = vscode.window.tabGroups.activeTabGroup;
+  // In the panel's own group the document would cover it.
+  const aside = active === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
+  const viewColumn = activeTab?.input instanceof vscode.TabInputWebview ? aside : active;
+  await vscode.window.showTextDocument(readOnlyUri(title, text), { preview: true, viewColumn });
 }
