@@ -64,6 +64,10 @@ export class Recorder implements Thread {
     this.#observer = observer;
   }
 
+  get callCount(): number {
+    return this.#callCount;
+  }
+
   /** An independent copy with the same observer, for a log that rewrites its newest turn. */
   fork(): Recorder {
     const copy = Object.assign(new Recorder(this.overheadTokens, this.#observer), this, {

@@ -62,6 +62,8 @@ export interface Context {
 
 export interface Thread extends Context {
   readonly calls: readonly Call[];
+  /** How many calls have started, also those that reported nothing. */
+  readonly callCount?: number;
   readonly events: readonly CompactionEvent[];
   readonly stated: StatedLimits;
   /** The largest prompt reported for the current model. */

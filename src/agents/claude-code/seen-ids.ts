@@ -1,4 +1,4 @@
-const FIRST_SLOTS = 2 ** 10;
+const FIRST_SLOTS = 2 ** 12;
 const MOST_SLOTS = 2 ** 18;
 
 /** Remembers at least the newest 130,000 ids, as 64-bit hashes in open-addressed tables. */
@@ -27,7 +27,7 @@ export class SeenIds {
 
   #makeRoom(): void {
     const full = this.#newer;
-    this.#newer = new Int32Array(Math.min(4 * full.length, 2 * MOST_SLOTS));
+    this.#newer = new Int32Array(Math.min(8 * full.length, 2 * MOST_SLOTS));
     if (full.length === this.#newer.length) {
       this.#older = full;
       this.#count = 0;

@@ -1,29 +1,34 @@
 import type { Usage } from '../../engine/recorder';
 import type { Skimmed } from '../agent';
-import { fields, parseJson, time } from '../narrow';
+import { time } from '../narrow';
 import { SeenIds } from './seen-ids';
-import { promptTokensOf } from './usage';
 
-/** Reaches past the fields that come before a row's content, and back over the usage of a reply. */
-const END_CHARACTERS = 1536;
+/** Reaches back from the end of a reply over its usage. */
+const USAGE_CHARACTERS = 1536;
+
+/** Builds a sticky pattern in which a space stands for any JSON spacing. */
+const pattern = (source: string): RegExp => new RegExp(source.replaceAll(' ', '\\s*'), 'y');
 
 // A quote inside a string is escaped, so these match only the structure of a row, never its text.
-const BOOKKEEPING =
-  /^\{\s*"type":\s*"(?:api-request|file-history-|queue-operation|last-prompt|cost-state|permission-mode|mode"|pr-link)/;
-/** Passes over the plain fields of a row, and into its message or attachment. */
-const OPENING = /\{(?:\s*"\w+":\s*(?:"[^"\\]*(?:\\.[^"\\]*)*"|\w+),)*\s*(?:"(message|attachment)":\s*\{\s*)?/y;
-const SIDECHAIN = /"isSidechain":\s*true/;
-const PROGRESS = /"type":\s*"progress"/;
+const PLAIN_FIELDS = String.raw`(?: "\w+": (?:"[^"\\]*(?:\\.[^"\\]*)*"|\w+),)* `;
+const CHAIN = '(?=[^{]*?"isSidechain": (true|false)|)';
+const RESULT = String.raw`"role": "user", "content": \[ \{ "(?:tool_use_id|type": "tool_result)"`;
+const REPLY = String.raw`(?=[^{[]*?"model": "([^"\\]+)")(?=[^{[]*?"id": "([^"\\]+)")`;
+/** Its groups: whether the row is a sidechain's, `message`, a result, a reply's model and id, an attachment's type. */
+const OPENING = pattern(
+  String.raw`\{${CHAIN}${PLAIN_FIELDS}(?:"(message)": \{ (?:(${RESULT})|${REPLY}|)|"attachment": \{ "type": "(\w+)")?`,
+);
+const FIGURE = String.raw`(?: "output_tokens": \d+,)? "\w*input_tokens": (\d+),?`;
+const PROMPT_FIGURES = pattern(String.raw`usage": \{${FIGURE.repeat(3)}`);
+const SEVERAL_ITERATIONS = pattern(String.raw`[^[]*\[ \{[^[\]]*?\}, \{`);
+const UUID = pattern(String.raw`uuid": "([^"\\]+)"`);
+const TIMESTAMP = pattern(String.raw`timestamp": "([^"\\]+)"`);
+
+const NEVER_READ =
+  /"type":\s*"(?:progress"|api-request|file-history-|queue-operation|last-prompt|cost-state|permission-mode|mode"|pr-link)/;
 const SUBTYPE = /"subtype":\s*"(\w+)"/;
-const REPLY = /"model":\s*"([^"\\]+)",\s*"id":\s*"([^"\\]+)"|"id":\s*"([^"\\]+)",[^{[]*?"model":\s*"([^"\\]+)"/y;
-const RESULT = /"role":\s*"user",\s*"content":\s*\[\s*\{\s*"(?:tool_use_id"|type":\s*"tool_result")/y;
-const ATTACHMENT = /"type":\s*"(\w+)"/y;
 /** Attachments and system rows that give a fact or an event. */
-const TELLING = /^(model|prompt_snapshot|queued_command|compact_boundary)$/;
-const PROMPT_FIGURES = /usage":\s*\{((?:\s*"\w*input_tokens":\s*\d+,){3})/g;
-/** Only a list of several iterations has this after the usage. */
-const SEVERAL = /\},\s*\{/g;
-const IDENTITY = /uuid":\s*"([^"\\]+)"(?:,\s*"timestamp":\s*"([^"\\]+)")?/y;
+const TELLING = new Set(['model', 'prompt_snapshot', 'queued_command', 'compact_boundary']);
 
 const WITHOUT_TEXT: Skimmed = {};
 
@@ -36,63 +41,64 @@ export class Skimmer {
   readonly #seen = new SeenIds();
   #isSubagent: boolean | undefined;
   #replyId: string | undefined;
-  #figures: string | undefined;
+  #promptTokens = 0;
 
   constructor(onReply: OnReply) {
     this.#onReply = onReply;
   }
 
   skim(line: string): Skimmed | 'nothing' | undefined {
-    if (BOOKKEEPING.test(line)) return 'nothing';
     const opening = matchAt(OPENING, line, 0);
     if (!opening) return undefined;
+    // Destructuring a match is slow enough to show here.
     const head = opening[0];
-    const holds = opening[1];
-    if (!holds && PROGRESS.test(head)) return 'nothing';
-    const body = OPENING.lastIndex;
-    const reply = holds === 'message' && matchAt(REPLY, line, body);
-    if (reply) return this.#skimReply(line, reply, SIDECHAIN.test(head));
+    if (opening[4] && opening[5]) return this.#skimReply(line, opening[5], opening[4], opening[1] === 'true');
+    if (!opening[2] && !opening[6] && NEVER_READ.test(head)) return 'nothing';
 
-    const uuid = identityAfter(line, holds ? body : 0)?.[1];
+    const uuid = stringAt(line, 'uuid":', UUID, 0);
     if (!uuid) return undefined;
     if (this.#seen.repeats(uuid)) return 'nothing';
-    if (holds === 'message') return matchAt(RESULT, line, body) ? WITHOUT_TEXT : undefined;
-    const kind = (holds ? matchAt(ATTACHMENT, line, body) : SUBTYPE.exec(head))?.[1];
-    return kind && !TELLING.test(kind) ? WITHOUT_TEXT : undefined;
+    if (opening[2]) return opening[3] ? WITHOUT_TEXT : undefined;
+    const kind = opening[6] ?? SUBTYPE.exec(head)?.[1];
+    return kind && !TELLING.has(kind) ? WITHOUT_TEXT : undefined;
   }
 
-  #skimReply(line: string, reply: RegExpExecArray, isSidechain: boolean): Skimmed | 'nothing' | undefined {
-    const figures = matchAt(PROMPT_FIGURES, line, Math.max(0, line.length - END_CHARACTERS))?.[1];
+  #skimReply(line: string, id: string, model: string, isSidechain: boolean): Skimmed | 'nothing' | undefined {
+    const figures = matchAt(PROMPT_FIGURES, line, keyIndex(line, 'usage":', line.length - USAGE_CHARACTERS));
     if (!figures) return undefined;
     const after = PROMPT_FIGURES.lastIndex;
-    const identity = identityAfter(line, after);
-    if (!identity?.[1]) return undefined;
-    if (this.#seen.repeats(identity[1])) return 'nothing';
+    // A tool's input may have keys of the same names, so the row's own are looked for after the usage first.
+    const uuid = stringAt(line, 'uuid":', UUID, after) ?? stringAt(line, 'uuid":', UUID, 0);
+    if (!uuid) return undefined;
+    if (this.#seen.repeats(uuid)) return 'nothing';
     // Early versions mix a sub-agent's replies with those of its parent.
     this.#isSubagent ??= isSidechain && line.includes('"agentId"');
-    if (isSidechain !== this.#isSubagent || matchAt(SEVERAL, line, after)) return undefined;
+    if (isSidechain !== this.#isSubagent) return undefined;
+    if (line.includes('[', after) && matchAt(SEVERAL_ITERATIONS, line, after)) return undefined;
 
-    const id = reply[2] ?? reply[3] ?? '';
-    const model = reply[1] ?? reply[4] ?? '';
+    const promptTokens = Number(figures[1]) + Number(figures[2]) + Number(figures[3]);
     const isNew = id !== this.#replyId;
-    if (!isNew && figures === this.#figures) return WITHOUT_TEXT;
-    const promptTokens = promptTokensOf(fields(parseJson(`{${figures.slice(0, -1)}}`)));
     if (promptTokens === 0) return undefined;
+    if (!isNew && promptTokens === this.#promptTokens) return WITHOUT_TEXT;
     this.#replyId = id;
-    this.#figures = figures;
-    const usage = { promptTokens, at: time(identity[2]) };
-    return { apply: () => this.#onReply(id, model, usage), reports: isNew };
+    this.#promptTokens = promptTokens;
+    const at = time(stringAt(line, 'timestamp":', TIMESTAMP, after) ?? stringAt(line, 'timestamp":', TIMESTAMP, 0));
+    return { apply: () => this.#onReply(id, model, { promptTokens, at }), reports: isNew };
   }
 }
 
-function matchAt(pattern: RegExp, line: string, index: number): RegExpExecArray | null {
-  pattern.lastIndex = index;
-  return pattern.exec(line);
+function matchAt(sticky: RegExp, line: string, index: number): RegExpExecArray | null {
+  sticky.lastIndex = index;
+  return index < 0 ? null : sticky.exec(line);
 }
 
-/** The search leaves out the opening quote, because it is much faster by a rarer first letter. */
-function identityAfter(line: string, from: number): RegExpExecArray | null {
-  let at = line.indexOf('uuid":', from);
-  while (at > 0 && line[at - 1] !== '"') at = line.indexOf('uuid":', at + 1);
-  return at > 0 ? matchAt(IDENTITY, line, at) : null;
+/** `key` lacks its opening quote, because the search is much faster by a rarer first letter. */
+function keyIndex(line: string, key: string, from: number): number {
+  let index = line.indexOf(key, from);
+  while (index > 0 && line[index - 1] !== '"') index = line.indexOf(key, index + 1);
+  return index;
+}
+
+function stringAt(line: string, key: string, sticky: RegExp, from: number): string | undefined {
+  return matchAt(sticky, line, keyIndex(line, key, from))?.[1];
 }

@@ -5,7 +5,7 @@ import { amount, type Fields, fields, list, time } from '../narrow';
 const MOST_OPENING_TOKENS = 45;
 
 /** Anthropic's cache figures are not part of `input_tokens`. */
-export function promptTokensOf(usage: Fields): number {
+function promptTokensOf(usage: Fields): number {
   const cached = (amount(usage.cache_read_input_tokens) ?? 0) + (amount(usage.cache_creation_input_tokens) ?? 0);
   return (amount(usage.input_tokens) ?? 0) + cached;
 }
