@@ -210,7 +210,8 @@ export class Recorder implements Thread {
   #inferEvent({ index, promptTokens, at }: Call, count: number): void {
     const anchor = this.anchors.at(-1);
     if (!anchor || anchor.model !== this.model || !hasFallen(anchor.promptTokens, promptTokens)) return;
-    if (this.digests[anchor.count] !== anchor.digest) return;
+    // An anchor without a call is itself an estimate.
+    if (anchor.callIndex === undefined || this.digests[anchor.count] !== anchor.digest) return;
     const before = anchor.promptTokens;
     const expected = before - droppedReasoning(this, anchor, count) + this.overheadTokens - anchor.overheadTokens;
     if (!hasFallen(expected, promptTokens)) return;

@@ -62,8 +62,9 @@ export class LogFile {
     if (!progress.isDocument) this.#readLines(progress, stats.size, textBytes);
     const state = progress.reader.state();
     // A rewind can lead back to calls whose text was skimmed.
-    const anchored = state.thread.anchors.at(-1)?.callIndex ?? Number.POSITIVE_INFINITY;
-    if (anchored <= (progress.calls.skimmed ?? -1)) return this.read(Math.max(8 * textBytes, REWIND_TEXT_BYTES));
+    const { anchors, events } = state.thread;
+    const restsOn = anchors.at(-1)?.callIndex ?? events.at(-1)?.callIndex ?? 0;
+    if (restsOn <= (progress.calls.skimmed ?? -1)) return this.read(Math.max(8 * textBytes, REWIND_TEXT_BYTES));
     progress.edges = this.#edges(progress.offset);
     this.#progress = progress;
     return { ...state, agent: progress.agent, modifiedAt: stats.mtimeMs };

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { oneLine } from '../../engine/format';
 import type { SessionFacts } from '../../engine/session';
-import { type Fields, text, time } from '../narrow';
+import { type Fields, text, time, titleFrom } from '../narrow';
+import { recentSettings } from '../recent-settings';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** The rows that name a session, and their field. A later kind wins over an earlier one. */
@@ -20,6 +20,10 @@ export class FactFinder {
 
   constructor(file: string) {
     this.#fileId = UUID.exec(path.parse(file).name)?.[0];
+    if (path.basename(file).startsWith('agent-')) {
+      const meta = recentSettings(file.replace(/\.jsonl$/, '.meta.json'), JSON.parse);
+      this.facts.title = titleFrom(text(meta.description));
+    }
   }
 
   noteTitle(row: Fields): void {
@@ -27,7 +31,7 @@ export class FactFinder {
     const title = text(row[TITLE_ROWS[rank]?.[1] ?? '']);
     if (!title || rank < this.#titleRank) return;
     this.#titleRank = rank;
-    this.facts.title = oneLine(title);
+    this.facts.title = titleFrom(title);
   }
 
   noteRow(row: Fields): void {
@@ -44,7 +48,7 @@ export class FactFinder {
 
   /** A sub-agent's prompt is its parent's words, so it gives a title only. */
   notePrompt(row: Fields, words: string): void {
-    this.facts.title ||= oneLine(words.replace(/<command-message>.*?<\/command-message>|<\/?command-\w+>/g, ' '));
+    this.facts.title ||= titleFrom(words.replace(/<command-message>.*?<\/command-message>|<\/?command-\w+>/g, ' '));
     if (row.isSidechain !== true) this.facts.lastUserAt = time(row.timestamp) ?? this.facts.lastUserAt;
   }
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { AgentRules, Figure } from '../../engine/budget';
+import { lookUpModel } from '../../engine/catalogue';
 import type { Place } from '../agent';
 import { amount, type Fields, fields } from '../narrow';
 import { recentSettings } from '../recent-settings';
@@ -22,6 +23,8 @@ const LARGE = 1_000_000;
 const LEAST_COMPACTION_WINDOW = 100_000;
 const SUMMARY_TOKENS = 20_000;
 const BUFFER_TOKENS = 13_000;
+const UNCONFINED = Number.POSITIVE_INFINITY;
+const EARLY = 0.9;
 
 /** The first match counts. `compaction` is the smaller window that Claude Code confines itself to. */
 const WINDOWS: readonly { readonly pattern: RegExp; readonly window: number; readonly compaction?: number }[] = [
@@ -33,25 +36,30 @@ const WINDOWS: readonly { readonly pattern: RegExp; readonly window: number; rea
 export function rulesOf(evidence: Evidence, place: Place): AgentRules {
   const settings = settingsOf(evidence.cwd, place);
   const env = { ...place.env, ...fields(settings.env) };
-  const known = WINDOWS.find(({ pattern }) => pattern.test(evidence.model ?? ''));
+  const { model, peakTokens } = evidence;
+  const known = WINDOWS.find(({ pattern }) => pattern.test(model ?? ''));
   const modelWindow = windowOf(known?.window, evidence, settings, env);
   const chosen = amount(Number(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW)) ?? amount(settings.autoCompactWindow);
   const off = isOn(env.DISABLE_AUTO_COMPACT) || isOn(env.DISABLE_COMPACT) || settings.autoCompactEnabled === false;
-  const confined = chosen ? Math.max(chosen, LEAST_COMPACTION_WINDOW) : known?.compaction;
-  const presumed = Math.min(modelWindow, (off ? undefined : confined) ?? modelWindow);
-  const plausibleWindows = known?.compaction ? [SMALL, MIDDLE, LARGE] : [SMALL, LARGE];
+  const confinement = (chosen ? Math.max(chosen, LEAST_COMPACTION_WINDOW) : known?.compaction) ?? UNCONFINED;
+  // A prompt that leaves no room for a summary was sent without the confinement.
+  const confined = off || peakTokens > confinement - SUMMARY_TOKENS ? UNCONFINED : confinement;
+  // A window that a prompt exceeds is left for the budget to revise, which then calls it inferred.
+  const presumed = Math.min(modelWindow, peakTokens > confinement && !off ? confinement : confined);
   const percent = Number(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE);
 
   return {
-    contextWindow: presumed,
-    plausibleWindows,
+    // Claude Code overrates the window of another maker's model.
+    contextWindow: Math.min(presumed, (known ? undefined : lookUpModel(model)?.contextWindow) ?? presumed),
+    plausibleWindows: [SMALL, LARGE],
     compactsAt: ({ window }): Figure | undefined => {
       if (off) return undefined;
-      const usable = window.tokens - SUMMARY_TOKENS;
+      // A larger window, set by the user or proven by a prompt, is taken for Claude Code's too. A smaller one is not.
+      const usable = Math.min(confined, Math.max(modelWindow, window.tokens)) - SUMMARY_TOKENS;
       const tokens = Math.min(usable - BUFFER_TOKENS, percent > 0 ? Math.floor((usable * percent) / 100) : usable);
-      const { compactedAt = tokens, peakTokens } = evidence;
+      const { compactedAt = tokens } = evidence;
       // It compacted well before the rule says, and has not passed that point: a setting we cannot see moved it.
-      if (compactedAt < 0.9 * tokens && peakTokens <= compactedAt) return { tokens: compactedAt, source: 'inferred' };
+      if (compactedAt < EARLY * tokens && peakTokens <= compactedAt) return { tokens: compactedAt, source: 'inferred' };
       return tokens > 0 ? { tokens, source: window.source === 'inferred' ? 'inferred' : 'agent' } : undefined;
     },
   };

@@ -1,7 +1,7 @@
 import type { Agent } from '../agent';
-import { fields, isFields, text } from '../narrow';
+import { fields, isFields } from '../narrow';
 import { roots } from './home';
-import { metaOf } from './pieces';
+import { cwdOf } from './pieces';
 import { CodexReader } from './reader';
 
 const OWN_ROWS = new Set<unknown>(['session_meta', 'response_item', 'turn_context', 'event_msg']);
@@ -13,5 +13,5 @@ export const codex: Agent = {
   recognizes: (row) => OWN_ROWS.has(fields(row).type) && isFields(fields(row).payload),
   createReader: (source) => new CodexReader(source),
   roots,
-  cwdOf: (file) => text(metaOf(file)?.cwd),
+  cwdOf,
 };

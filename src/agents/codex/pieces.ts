@@ -1,9 +1,13 @@
-import { readdirSync } from 'node:fs';
+import { closeSync, openSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { readRange } from '../../logs/lines';
 import { findInHead } from '../../logs/rows';
 import type { Place } from '../agent';
-import { amount, type Fields, fields, text } from '../narrow';
+import { amount, type Fields, fields, parseJson, text } from '../narrow';
 import { codexHome } from './home';
+
+const CWD = /"type":\s*"session_meta".*?"cwd":\s*("(?:[^"\\]|\\.)*")/;
+const CWD_BYTES = 2048;
 
 export interface Piece {
   readonly file: string;
@@ -14,6 +18,17 @@ export interface Piece {
 /** The payload of a rollout's own `session_meta` row. */
 export function metaOf(file: string): Fields | undefined {
   return findInHead(file, (row) => (fields(row).type === 'session_meta' ? fields(fields(row).payload) : undefined), 3);
+}
+
+/** The first row is long, because it holds the instructions, but the folder comes early in it. */
+export function cwdOf(file: string): string | undefined {
+  const fd = openSync(file, 'r');
+  try {
+    const quoted = CWD.exec(readRange(fd, 0, CWD_BYTES)?.toString() ?? '')?.[1];
+    return text(quoted ? parseJson(quoted) : metaOf(file)?.cwd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /**

@@ -1,58 +1,49 @@
 import { estimateNext } from '../../engine/estimate';
 import { oneLine } from '../../engine/format';
-import type { Recorder, Usage } from '../../engine/recorder';
+import type { Recorder } from '../../engine/recorder';
 import type { SessionFacts } from '../../engine/session';
-import { type Entry, isFromModel } from '../../engine/thread';
+import type { Entry } from '../../engine/thread';
 import { readRows } from '../../logs/rows';
 import type { LogReader, LogSource, LogState, Skimmed } from '../agent';
 import { amount, type Fields, fields, list, text, time } from '../narrow';
 import { readTrimMark } from '../trim-mark';
+import { CallTracker } from './calls';
 import { entriesOf } from './entries';
 import { piecesOf } from './pieces';
-import { rulesOf, STATED_SHARE } from './rules';
+import { rulesOf, statedLimits } from './rules';
 import { Skimmer } from './skim';
 
 /** The editor extension puts the open files before the user's words. */
 const REQUEST_HEADING = '## My request for Codex:';
 const NEARLY_FULL = 0.8;
 
-interface OpenCall {
-  readonly kinds: Set<Entry['kind']>;
-  usage?: Usage;
-  /** Something other than the model has added to the context since. */
-  isOver?: boolean;
-}
-
-/** A call's report comes before its items in early versions, then after them, and now after the tools' output too. */
+/** Reads a rollout, and before it the files that it continues. */
 export class CodexReader implements LogReader {
   readonly #source: LogSource;
   readonly #thread: Recorder;
+  readonly #calls: CallTracker;
   readonly #facts: SessionFacts = {};
   readonly #skimmer = new Skimmer({
     onItem: (kind) => {
       this.#itemCount++;
-      this.#enterItem(kind);
+      this.#calls.noteItem(kind);
       this.#lastSkimmed = kind;
     },
     onUsage: (figures, at, statedWindow) => {
       this.#stateWindow(statedWindow);
-      this.#readUsage(figures, at);
+      this.#calls.report(figures, at);
     },
   });
   /** Of skimmed items only the kind of the last matters: it tells whether the user's next words open a turn. */
   #lastSkimmed: Entry['kind'] | undefined;
-  #call: OpenCall | undefined;
-  #lastUsage: Usage | undefined;
   #itemCount = 0;
   /** The turn has no message from the user so far. */
   #isBareTurn = false;
-  /** Versions that mark their turns never report a call before its items. */
-  #marksTurns = false;
-  #awaitsEstimate = false;
 
   constructor(source: LogSource) {
     this.#source = source;
     this.#thread = source.createRecorder();
+    this.#calls = new CallTracker(this.#thread);
   }
 
   push(value: unknown): void {
@@ -61,7 +52,7 @@ export class CodexReader implements LogReader {
     const at = time(row.timestamp);
     if (row.type === 'response_item') this.#readItem(payload, at);
     else if (row.type === 'event_msg') this.#readEvent(payload, at);
-    else if (row.type === 'token_usage_record') this.#readUsage(fields(payload.usage), at);
+    else if (row.type === 'token_usage_record') this.#calls.report(fields(payload.usage), at);
     else if (row.type === 'compacted') this.#readCompaction(payload, at);
     else if (row.type === 'turn_context') this.#useModel(payload);
     else if (row.type === 'session_meta') this.#readMeta(payload, at);
@@ -110,28 +101,9 @@ export class CodexReader implements LogReader {
       this.#lastSkimmed = undefined;
     }
     for (const entry of entriesOf(item, String(this.#itemCount++))) {
-      const call = this.#enterItem(entry.kind);
-      this.#thread.add(entry);
-      if (call?.usage) this.#thread.report(call.usage);
+      this.#calls.add(entry);
       if (entry.kind === 'user') this.#notePrompt(entry.text, at);
     }
-  }
-
-  /** Returns the call that an item belongs to, if the model wrote it. */
-  #enterItem(kind: Entry['kind']): OpenCall | undefined {
-    if (!isFromModel({ kind })) {
-      if (this.#call) this.#call.isOver = true;
-      return undefined;
-    }
-    const call = this.#call && !this.#call.isOver ? this.#call : this.#startCall();
-    call.kinds.add(kind);
-    return call;
-  }
-
-  #startCall(): OpenCall {
-    this.#thread.startCall();
-    this.#call = { kinds: new Set() };
-    return this.#call;
   }
 
   #notePrompt(words: string, at: number | undefined): void {
@@ -144,13 +116,12 @@ export class CodexReader implements LogReader {
     if (event.type === 'token_count') {
       const info = fields(event.info);
       this.#stateWindow(info.model_context_window);
-      this.#readUsage(fields(info.last_token_usage), at);
+      this.#calls.report(fields(info.last_token_usage), at);
       this.#readOwnEstimate(fields(info.last_token_usage));
     } else if (event.type === 'task_started') {
       this.#stateWindow(event.model_context_window);
-      this.#call = undefined;
+      this.#calls.startTurn();
       this.#isBareTurn = true;
-      this.#marksTurns = true;
     } else if (event.type === 'thread_rolled_back') {
       this.#rollBack(amount(event.num_turns) ?? 0);
     } else if (event.type === 'thread_name_updated') {
@@ -160,33 +131,18 @@ export class CodexReader implements LogReader {
     }
   }
 
-  /** Reports repeat. One without input is Codex's own estimate, or its mark for a full context. */
-  #readUsage(figures: Fields, at: number | undefined): void {
-    const [promptTokens, outputTokens] = [amount(figures.input_tokens), amount(figures.output_tokens)];
-    const last = this.#lastUsage;
-    if (!promptTokens || (promptTokens === last?.promptTokens && outputTokens === last.outputTokens)) return;
-    const call = this.#call && !this.#call.usage ? this.#call : this.#startCall();
-    call.usage = { promptTokens, outputTokens, reasoningTokens: amount(figures.reasoning_output_tokens), at };
-    call.isOver ||= this.#marksTurns || call.kinds.size > 0;
-    this.#lastUsage = call.usage;
-    this.#thread.report(call.usage);
-  }
-
   /** Codex sizes the context after a compaction. That leaves out the tools, but it knows the size of a sealed summary. */
   #readOwnEstimate(figures: Fields): void {
-    if (!this.#awaitsEstimate) return;
-    this.#awaitsEstimate = false;
-    if (figures.input_tokens !== 0) return;
+    const { events, callCount } = this.#thread;
+    if (figures.input_tokens !== 0 || events.at(-1)?.callIndex !== callCount) return;
     const hiddenTokens = (amount(figures.total_tokens) ?? 0) - estimateNext(this.#thread).tokens;
-    if (hiddenTokens > 0) this.#thread.add({ id: `${this.#itemCount}+`, kind: 'injected', text: '', hiddenTokens });
+    if (hiddenTokens > 0)
+      this.#thread.add({ id: `${this.#itemCount}+${hiddenTokens}`, kind: 'injected', text: '', hiddenTokens });
   }
 
   #readCompaction(record: Fields, at: number | undefined): void {
     const summary = text(record.message) ?? '';
-    const kinds = this.#call?.kinds;
-    // The summary is asked for like any answer, and is logged as one where it is plain text.
-    const wasSummaryCall = kinds && !kinds.has('call') && kinds.has('assistant') === (summary !== '');
-    const spentTokens = wasSummaryCall ? this.#thread.retractCall() : undefined;
+    const spentTokens = this.#calls.endAtCompaction(summary !== '');
     const remaining: Entry[] = Array.isArray(record.replacement_history)
       ? list(record.replacement_history).flatMap((item) => entriesOf(fields(item), String(this.#itemCount++)))
       : [
@@ -197,22 +153,19 @@ export class CodexReader implements LogReader {
     const isFull = (this.#thread.calls.at(-1)?.promptTokens ?? 0) > NEARLY_FULL * (this.#thread.stated.inputLimit ?? 0);
     const trigger = this.#isBareTurn ? (isFull ? undefined : 'manual') : 'automatic';
     this.#thread.compact({ trigger, at, spentTokens }, remaining);
-    this.#awaitsEstimate = true;
     this.#lastSkimmed = undefined;
-    this.#call = undefined;
   }
 
   #rollBack(turns: number): void {
     const { entries } = this.#thread;
     const starts = entries.flatMap(({ kind }, index) => (kind === 'user' ? [index] : []));
     if (turns > 0) this.#thread.restore(entries.slice(0, starts.at(-turns) ?? starts[0]));
-    this.#call = undefined;
+    this.#calls.startTurn();
   }
 
   #stateWindow(value: unknown): void {
     const inputLimit = amount(value);
-    if (inputLimit && inputLimit !== this.#thread.stated.inputLimit)
-      this.#thread.stated = { contextWindow: Math.round(inputLimit / STATED_SHARE), inputLimit };
+    if (inputLimit && inputLimit !== this.#thread.stated.inputLimit) this.#thread.stated = statedLimits(inputLimit);
   }
 
   #useModel({ model }: Fields): void {
