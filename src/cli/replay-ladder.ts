@@ -5,8 +5,9 @@ import { recordUsage, runLadder } from '../engine/layers/run';
 import { EMPTY_STATE } from '../engine/layers/state';
 import type { Observer } from '../engine/recorder';
 import type { Settings } from '../engine/settings';
-import { createSizer, type SizeEntry, sumTokens } from '../engine/sizing';
+import { type CountText, createSizer, type SizeEntry, sumTokens } from '../engine/sizing';
 import type { Entry, Thread } from '../engine/thread';
+import { countWithTokenizer } from '../logs/count';
 import { describeLog } from '../logs/describe';
 import { LogFile } from '../logs/log-file';
 import type { VerbOptions } from './verb';
@@ -41,7 +42,7 @@ const SCALE = { least: 0.5, most: 2 };
 
 /** One for each call that reported its prompt, in order. */
 export async function replayLadder(file: string, options: VerbOptions): Promise<LadderCall[]> {
-  const { calls, budget } = readCalls(file, options);
+  const { calls, budget } = readCalls(file, options, countWithTokenizer);
   if (!budget) throw new Error('the context window is unknown: pass --context-window');
   return simulate(calls(), budget, options.settings);
 }
@@ -49,6 +50,7 @@ export async function replayLadder(file: string, options: VerbOptions): Promise<
 export function readCalls(
   file: string,
   { place, settings }: Pick<VerbOptions, 'place' | 'settings'>,
+  countText: CountText,
 ): { calls(): Iterable<LoggedCall>; budget: Budget | undefined } {
   const snapshots = new Map<number, Snapshot>();
   let started: { thread: Thread; entries: readonly Entry[]; count: number } | undefined;
@@ -65,7 +67,10 @@ export function readCalls(
     onRetract: ({ index }) => snapshots.delete(index),
   };
   const log = new LogFile(file, { place, observer }).read();
-  return { calls: () => measure([...snapshots.values()]), budget: describeLog(file, log, settings).reading.budget };
+  return {
+    calls: () => measure([...snapshots.values()], countText),
+    budget: describeLog(file, log, settings).reading.budget,
+  };
 }
 
 export async function simulate(calls: Iterable<LoggedCall>, budget: Budget, settings: Settings): Promise<LadderCall[]> {
@@ -100,15 +105,15 @@ export function reusedTokens(previous: SentRequest | undefined, next: SentReques
   return Math.min(previous.tokens, Math.round(next.tokens - fresh));
 }
 
-/** Stands in for a summary, at two characters for each token that it may take. */
+/** Stands in for a summary of the full size that was asked for. */
 const summarize: Summarize = async ({ maxTokens }) => ({ text: 'x '.repeat(maxTokens) });
 
 /** The step between two reported prompts is the true size of the entries between them. */
-function* measure(snapshots: readonly Snapshot[]): Generator<LoggedCall> {
+function* measure(snapshots: readonly Snapshot[], countText: CountText): Generator<LoggedCall> {
   const sizes = new Map<string, number>();
   for (const [i, { count, reported, model, overheadTokens, ...snapshot }] of snapshots.entries()) {
     const entries = snapshot.entries.slice(0, count);
-    const estimate = createSizer(model);
+    const estimate = createSizer(model, countText);
     const fresh = entries.filter(({ id }) => !sizes.has(id));
     const step = reported - (snapshots[i - 1]?.reported ?? reported);
     const scale = step > 0 ? Math.min(SCALE.most, Math.max(SCALE.least, step / sumTokens(fresh, estimate))) : 1;

@@ -1,6 +1,6 @@
 import { apportion } from './apportion';
 import { type Breakdown, breakDown } from './breakdown';
-import { advise } from './layers/advice';
+import { evictableTokens } from './layers/advice';
 import type { Reading } from './reading';
 import type { Settings } from './settings';
 import { createSizer } from './sizing';
@@ -17,7 +17,7 @@ export interface Detail extends Breakdown {
 export function describeThread(thread: Thread, reading: Reading, settings: Settings): Detail {
   return {
     calls: thread.calls,
-    evictFrees: advise(thread, reading, settings).evictFrees,
+    evictFrees: evictableTokens(thread, reading, settings),
     ...breakDown(apportion(thread, reading.tokens), createSizer(thread.model)),
   };
 }

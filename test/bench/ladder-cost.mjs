@@ -21,7 +21,9 @@ export async function printCosts(engine, logs, scratch) {
   for (const agent of AGENTS) {
     const threads = logs
       .filter((log) => log.agent === agent)
-      .map(({ file }) => untilFirstCompaction([...engine.readCalls(file, { place, settings }).calls()]))
+      .map(({ file }) =>
+        untilFirstCompaction([...engine.readCalls(file, { place, settings }, engine.countTokens).calls()]),
+      )
       .filter((calls) => calls.some(({ reported }) => reported > LEAST_PEAK_TOKENS));
     if (threads.length === 0) continue;
     const plain = threads.map((calls) => cost(unmanaged(engine, calls)));
@@ -59,7 +61,7 @@ function cost(sent) {
   );
 }
 
-/** A compaction replaces the start of the thread. One that the log does not record shows as a fall. */
+/** A compaction shows as a fall of the prompt, whether or not the log records it. */
 function untilFirstCompaction(calls) {
   const end = calls.findIndex((call, i) => i > 0 && call.reported < 0.6 * calls[i - 1].reported);
   return end < 0 ? calls : calls.slice(0, end);

@@ -23,10 +23,11 @@ export async function printOverhead(engine) {
     const request = async (newRounds) => {
       for (let i = 0; i < newRounds; i++) thread.push(...round(rounds++));
       const entries = thread.map((entry) => ({ ...entry }));
-      const start = performance.now();
+      const start = process.cpuUsage();
       const outcome = await engine.runLadder({ ...fixed, ...kept, entries, callIndex: callIndex++ });
       kept = engine.recordUsage(outcome, outcome.estimate.tokens);
-      return performance.now() - start;
+      const { user, system } = process.cpuUsage(start);
+      return (user + system) / 1000;
     };
     for (const messages of MESSAGE_COUNTS) {
       while (rounds < messages / 2 - SAMPLES) await request(STRIDE);
@@ -42,7 +43,7 @@ export async function printOverhead(engine) {
       };
     }
   }
-  console.log("\nThe ladder's own time for one request, without the provider's conversion and storage.");
+  console.log("\nThe ladder's own CPU time for one request, without the provider's conversion and storage.");
   console.table(rows);
 }
 

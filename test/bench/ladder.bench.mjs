@@ -4,7 +4,14 @@ import { build } from 'esbuild';
 import { printCosts } from './ladder-cost.mjs';
 import { printOverhead } from './ladder-overhead.mjs';
 
-const SOURCES = ['cli/replay-ladder', 'engine/budget', 'engine/settings', 'engine/layers/run', 'engine/layers/state'];
+const SOURCES = [
+  'cli/replay-ladder',
+  'tokenizer',
+  'engine/budget',
+  'engine/settings',
+  'engine/layers/run',
+  'engine/layers/state',
+];
 
 export default async function run({ logs, scratch }) {
   const outfile = path.join(scratch, 'engine.cjs');

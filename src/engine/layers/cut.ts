@@ -16,6 +16,7 @@ export interface Place extends Omit<Cut, 'note'> {
 const MOST_LISTED = 12;
 /** Older calls are not looked at for the list. */
 const MOST_LOOKED_AT = 200;
+const LABEL_LENGTH = 48;
 const NOTE_TOKENS = 300;
 
 /**
@@ -62,7 +63,7 @@ export function planTruncation(
     calls
       .slice(-MOST_LOOKED_AT)
       .reverse()
-      .map((call) => `${call.tool} ${shortLabel(targetOf(call))}`.trim()),
+      .map((call) => `${call.tool} ${shortLabel(targetOf(call), LABEL_LENGTH)}`.trim()),
   );
   const list = touched.size > 0 ? ` The latest: ${[...touched].slice(0, MOST_LISTED).join('; ')}.` : '';
   const note = `[Earlier rounds with ${plural(calls.length, 'tool call')} are left out here.${list} To read them: ${draft.pointer()}]`;

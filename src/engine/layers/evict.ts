@@ -41,7 +41,7 @@ export interface EvictionPlan {
 }
 
 /** A stub that saves less is not worth what the model loses. */
-const LEAST_FREED = { result: 10, call: 20 };
+const LEAST_FREED = { result: 5, call: 15 };
 const LEAST_SPLIT = 500;
 const SHORTEST_TEXT = 120;
 const NO_TARGET: Target = { label: '', isRead: false, isPartial: false };

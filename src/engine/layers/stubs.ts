@@ -5,7 +5,8 @@ import { parseArguments, type Target } from './target';
 const MARK = '[evicted';
 const STUB = /(?:^|")\[evicted: /;
 const LONGEST_STUB = 2000;
-const LONGEST_LABEL = 32;
+/** The call beside a result's stub names the target in full. */
+const LABEL_LENGTH = { stub: 24, command: 40 };
 /** Shorter arguments, such as a path, stay in a stubbed call. */
 const LONGEST_VALUE = 100;
 const LONGEST_LIST = 4;
@@ -20,16 +21,14 @@ export function withText(entry: Entry, text: string): Entry {
 }
 
 /** The end of a path says more than its start, and the start of anything else more than its end. */
-export function shortLabel({ label, path }: Target): string {
-  return label === path && label.length > LONGEST_LABEL
-    ? `…${tail(label, LONGEST_LABEL - 1)}`
-    : oneLine(label, LONGEST_LABEL);
+export function shortLabel({ label, path }: Target, length: number): string {
+  return label === path && label.length > length ? `…${tail(label, length - 1)}` : oneLine(label, length);
 }
 
 /** `pointer` says how to get the content back. */
 export function resultStub(result: Entry, tool: string, target: Target, pointer: string): string {
   const facts = [
-    `${tool} ${shortLabel(target)}`.trim(),
+    `${tool} ${shortLabel(target, LABEL_LENGTH.stub)}`.trim(),
     `${result.text.length} chars`,
     result.images?.length ? plural(result.images.length, 'image') : '',
     result.kind === 'result' && result.failed ? 'failed' : '',
@@ -49,7 +48,7 @@ export function argumentsStub(call: CallEntry, target: Target, pointer: string):
     if (hasPointer) return `${MARK}]`;
     hasPointer = true;
     // A command is its own target, so its start stays.
-    return target.path === undefined ? `${stub} ${oneLine(value, LONGEST_LABEL)}` : stub;
+    return target.path === undefined ? `${stub} ${oneLine(value, LABEL_LENGTH.command)}` : stub;
   });
   return hasPointer ? shrunk : JSON.stringify({ ...parseArguments(shrunk), evicted: stub });
 }

@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { claudeSession, working } from '../../monitor/sessions.mjs';
+import { cli, scratch } from '../support';
+
+test('replay --ladder gives each call what a managed session would have sent, and how much of it was cached', () => {
+  const home = scratch();
+  const session = claudeSession({ home, cwd: home });
+  const round = working(session);
+  for (let i = 0; i < 45; i++) round();
+  const flags = ['--json', '--ladder', '--context-window', '200000', '--max-output', '16000'];
+  const [{ calls }] = cli(['replay', session.file, ...flags], { home }).json;
+
+  const batch = calls.findIndex(({ reported }) => reported >= 87_000);
+  expect(calls.map(({ actions }) => actions)).toEqual(calls.map((_, i) => (i === batch ? ['evict'] : undefined)));
+  expect(calls.slice(0, batch).map(({ projected }) => projected)).toEqual(
+    calls.slice(0, batch).map(({ reported }) => reported),
+  );
+  expect(calls[batch].projected).toBeLessThan(40_000);
+  expect(calls[batch].reused).toBeCloseTo(20_000, -4);
+  for (const [i, { reused }] of calls.entries()) if (i !== batch) expect(reused).toBe(calls[i - 1]?.projected ?? 0);
+});
