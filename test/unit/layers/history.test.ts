@@ -130,7 +130,7 @@ describe('a summary', () => {
     expect(short.prompts).toHaveLength(3);
 
     const long = dormant(200);
-    expect((await long.send()).notices).toEqual([expect.stringMatching(/takes \d+ model calls/)]);
+    expect((await long.rounds(3, { prose: 1000 })).notices).toEqual([expect.stringMatching(/takes \d+ model calls/)]);
     expect(long.prompts).toEqual([]);
     expect((await summarizeNow(long.inputs())).events).toMatchObject([{ outcome: 'done' }]);
     expect(long.prompts.length).toBeGreaterThan(4);
