@@ -22,7 +22,7 @@ const PARTS: Readonly<Record<PartName, readonly [label: string, hint?: string]>>
 const KINDS: Readonly<Record<Item['kind'], string>> = {
   system: 'System prompt',
   user: 'User',
-  injected: 'Added',
+  injected: 'Added by the agent',
   summary: 'Summary',
   assistant: 'Assistant',
   thinking: 'Thinking',
@@ -80,7 +80,8 @@ export function Heaviest({ sessionKey, items }: HeaviestProps): VNode | null {
                 title={title}
                 onClick={() => send({ type: 'openItem', key: sessionKey, entryId, title })}
               >
-                <span class="name">{name}</span> <span class="about quiet">{about}</span>{' '}
+                <span class="name">{name}</span>{' '}
+                <span class="about quiet">{about || (tool === undefined && 'no text in the log')}</span>{' '}
                 <span class="figure">{exactTokens(tokens)}</span>
               </button>
             </li>

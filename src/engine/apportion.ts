@@ -43,10 +43,7 @@ export function apportion(context: Context, tokens: number): Apportioned {
 
   const beforeFall = entries.slice(0, lastFall);
   const suspects = SILENTLY_DROPPED.map((kind) => beforeFall.filter(({ entry }) => entry.kind === kind));
-  for (const group of [...suspects, entries]) {
-    const excess = total(entries) - available;
-    if (excess > 0) scale(group, Math.max(0, total(group) - excess));
-  }
+  for (const group of [...suspects, entries]) shed(group, total(entries) - available);
   return { overheadTokens, entries, unloggedTokens: available - total(entries) };
 }
 
@@ -63,6 +60,11 @@ function entryTokens({ promptTokens, overheadTokens }: Anchor): number {
 /** Sizes the entries that took the prompt from `start` to `endTokens`. False if that growth is too small to be theirs. */
 function fitSpan(span: readonly SizedEntry[], endTokens: number, start: Anchor | undefined): boolean {
   if (!start) {
+    // An entry without text is a reader's guess at something unlogged, so it gives way before any that can be seen.
+    shed(
+      span.filter(({ entry }) => entry.text === '' && !entry.images?.length),
+      total(span) - endTokens,
+    );
     scale(span, Math.max(0, Math.min(endTokens, total(span) * MOST_FIRST_STRETCH)));
     return true;
   }
@@ -75,6 +77,10 @@ function fitSpan(span: readonly SizedEntry[], endTokens: number, start: Anchor |
   if (growth < total(rest) * LEAST_STRETCH) return false;
   scale(rest, Math.min(growth, total(rest) * MOST_STRETCH));
   return true;
+}
+
+function shed(group: readonly SizedEntry[], excess: number): void {
+  if (excess > 0) scale(group, Math.max(0, total(group) - excess));
 }
 
 /** Rounds the running total and not each share, so that the shares add up to `tokens` exactly. */

@@ -47,7 +47,7 @@ export function attachPanel(app: App, view: vscode.WebviewPanel): void {
     const { success, output } = v.safeParse(Action, message);
     if (!success) log.warn('The panel sent a message that is not one of its actions.');
     else if (output.type === 'ready') update(true);
-    else runAction(app, output, view.viewColumn).catch(showFailure);
+    else runAction(app, output).catch(showFailure);
   }
 
   const listeners = vscode.Disposable.from(

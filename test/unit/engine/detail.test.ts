@@ -81,6 +81,17 @@ test('without an anchor, a count by the tokenizer is shared among the entries', 
   expect(parts.map(({ name }) => name)).toEqual(['overhead', 'user']);
 });
 
+test('a guess at unlogged text that proves too large does not shrink the summary beside it', () => {
+  const { thread, round } = started();
+  round(10_100);
+  thread.compact({}, [
+    { id: 'summary', kind: 'summary', text: prose(3000) },
+    { id: 'guess', kind: 'injected', text: '', hiddenTokens: 7000 },
+  ]);
+  round(13_500);
+  expect(describe(thread).part).toMatchObject({ summary: 3000, injected: 500 });
+});
+
 test('an image counts apart from the text of its result', () => {
   const { thread, round } = started();
   round(10_100, { result: prose(100), images: [{ width: 640, height: 640 }] });
