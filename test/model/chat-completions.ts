@@ -76,7 +76,8 @@ export const chatCompletions: Wire = {
     const chunk = (fields: object) => ({ ...head, object: 'chat.completion.chunk', ...fields });
     const deltas = [
       { role: 'assistant', content: '' },
-      ...(reasoning ? [{ reasoning_content: reasoning }] : []),
+      // Copilot sends reasoning back only if it came with an id.
+      ...(reasoning ? [{ reasoning_content: reasoning, cot_id: head.id }] : []),
       ...(text ? [{ content: text }] : []),
       ...calls.map((call) => ({ tool_calls: [call] })),
     ];
