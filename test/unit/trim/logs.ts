@@ -25,13 +25,13 @@ export const output = (name) =>
 /** Builds the rows of a Claude Code log. A row's `uuid` says what it is: `think-3`, `call-3`, `result-3`. */
 export function claudeLog({ cwd = CWD } = {}) {
   const rows = [];
-  let [last, count, promptTokens] = [null, 0, 15_000];
+  let [last, count, promptTokens, output_tokens] = [null, 0, 15_000, 0];
   const add = (uuid, type, rest) => {
     rows.push({ parentUuid: last, isSidechain: false, type, uuid, sessionId: ID, cwd, version: '2.1.358', ...rest });
     last = uuid;
   };
   const reply = (uuid, block) => {
-    const usage = { input_tokens: promptTokens, output_tokens: 100 };
+    const usage = { input_tokens: promptTokens, output_tokens };
     const message = { id: `msg_${count}`, role: 'assistant', model: 'claude-opus-4-6', stop_reason: 'tool_use', usage };
     add(uuid, 'assistant', { message: { ...message, content: [block] } });
   };
@@ -44,11 +44,12 @@ export function claudeLog({ cwd = CWD } = {}) {
     },
     round({ name = 'Bash', input = { command: 'make' }, id = `toolu_${count + 1}`, content = undefined } = {}) {
       count++;
+      output_tokens = 'content' in input ? ROUND_TOKENS : 100;
       reply(`think-${count}`, { type: 'thinking', thinking: `Thought ${count}`, signature: 'signed' });
       reply(`call-${count}`, { type: 'tool_use', id, name, input });
       const result = { type: 'tool_result', tool_use_id: id, content: content ?? output(`out${count}`) };
       add(`result-${count}`, 'user', { message: { role: 'user', content: [result] }, toolUseResult: result.content });
-      promptTokens += ROUND_TOKENS + 100;
+      promptTokens += ROUND_TOKENS + output_tokens;
       return log;
     },
     rounds(times) {
