@@ -73,6 +73,11 @@ export function planTruncation(
   };
 }
 
+/** One step that does both. The stubs' entries come first, because their references count from there. */
+export function joinEdits({ stubs, taken = [] }: Edit, truncation: Edit | undefined): Edit {
+  return { stubs, cut: truncation?.cut, taken: [...taken, ...(truncation?.taken ?? [])] };
+}
+
 /** The note that the cut replaces, which leads on to older content, and the stored entries since `previous`. */
 export function takenBy(draft: Draft, place: Place, replaced: string | undefined, previous: Cut | undefined): Entry[] {
   const { entries } = draft.inputs;

@@ -42,7 +42,8 @@ export class Draft {
   constructor(readonly inputs: LadderInputs) {
     const { entries, state, anchors, model, toolTokens, budget, size = createSizer(model) } = inputs;
     this.outline = new Outline(entries);
-    this.gauge = new Gauge(this.outline, { anchors, calibration: state.calibration, model, toolTokens, size });
+    const { calibration } = state;
+    this.gauge = new Gauge(this.outline, { anchors, calibration, model, toolTokens, size, limit: budget.inputLimit });
     this.ladder = resolveLadder(inputs.settings, budget);
     this.signedThinking = inputs.signedThinking ?? signsThinking(model);
     this.state = state;

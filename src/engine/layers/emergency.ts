@@ -1,5 +1,5 @@
 import type { Entry } from '../thread';
-import { planTruncation } from './cut';
+import { joinEdits, planTruncation } from './cut';
 import type { Draft, Edit } from './draft';
 import type { Projected } from './projection';
 import { halfway } from './room';
@@ -42,12 +42,9 @@ export function planEmergency(draft: Draft, limit: number): Edit {
   if (isRelieved) return clips;
   // With a large overhead, halfway is itself within the margin of error.
   const margin = gauge.ceiling(bareWith(clips)) - gauge.tokens(bareWith(clips));
-  for (const target of [Math.min(aim, limit - 2 * margin), 0]) {
-    const cut = planTruncation(draft, clipped, target, 0);
-    const edit = { ...cut, stubs: clips.stubs, taken: [...(clips.taken ?? []), ...(cut?.taken ?? [])] };
-    if (target === 0 || gauge.ceiling(draft.preview('emergency', edit)) < limit) return edit;
-  }
-  return clips;
+  const downTo = (target: number): Edit => joinEdits(clips, planTruncation(draft, clipped, target, 0));
+  const edit = downTo(Math.min(aim, limit - 2 * margin));
+  return gauge.ceiling(draft.preview('emergency', edit)) < limit ? edit : downTo(0);
 }
 
 /** Clips the largest entries of some kinds to one size, the largest at which they fit together. */

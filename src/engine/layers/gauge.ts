@@ -14,6 +14,7 @@ export interface GaugeInputs {
   readonly model: string | undefined;
   readonly toolTokens: number;
   readonly size: SizeEntry;
+  readonly limit: number;
 }
 
 /** How far below the truth a count by characters may fall: for new entries, and for those that a pruned anchor covered. */
@@ -36,7 +37,7 @@ export class Gauge {
 
   constructor(outline: Outline, inputs: GaugeInputs) {
     const { model } = inputs;
-    const anchors = inputs.anchors.filter((anchor) => anchor.model === model && anchor.sizedTokens);
+    const anchors = inputs.anchors.filter((anchor) => anchor.model === model && isCredible(anchor, inputs.limit));
     const { skipped } = findAnchor({ anchors, digests: outline.digests });
     const anchor = anchors.at(-1 - skipped);
     const known = inputs.calibration?.model === model ? inputs.calibration : undefined;
@@ -47,7 +48,9 @@ export class Gauge {
     if (anchor?.sizedTokens) {
       // The entries alone cannot have been more than the whole prompt.
       const most = anchor.promptTokens / Math.max(1, anchor.sizedTokens - inputs.toolTokens);
-      const ratio = Math.min(most, learnRatio(anchors, this.calibration.ratio));
+      // Until there are steps to learn from, a prompt above its estimate is put down to dense text, not to overhead.
+      const prior = known?.ratio ?? Math.min(RATIO.most, Math.max(1, anchor.promptTokens / anchor.sizedTokens));
+      const ratio = Math.min(most, learnRatio(anchors, prior));
       const seen = { count: anchor.count, digest: anchor.digest };
       this.calibration = { model, ratio, offset: anchor.promptTokens - ratio * anchor.sizedTokens, seen };
     }
@@ -91,6 +94,11 @@ export class Gauge {
   #tail(request: readonly Projected[]): readonly Projected[] {
     return request.slice(request.findLastIndex(({ index }) => index < this.#tailIndex) + 1);
   }
+}
+
+/** A lifetime total in place of a prompt size would have every later request refused, so no report could correct it. */
+function isCredible({ promptTokens, sizedTokens = 0 }: Anchor, limit: number): boolean {
+  return sizedTokens > 0 && promptTokens < Math.max(limit, RATIO.most * sizedTokens);
 }
 
 /** Provider tokens per sized token, from how both moved between one anchor and the next. */

@@ -4,7 +4,7 @@ import { exactTokens, plural } from '../format';
 import type { Rung } from '../ladder';
 import { planBatch } from './batch';
 import { CannotFitError, type Kept, type LadderInputs, type LadderOutcome } from './contract';
-import { planTruncation } from './cut';
+import { joinEdits, planTruncation } from './cut';
 import { type Cause, Draft, type Edit } from './draft';
 import { planEmergency } from './emergency';
 import { MOST_FAILURES, planHistory, runHistory, untruncated } from './history';
@@ -114,7 +114,8 @@ function open(inputs: LadderInputs): Draft {
   const draft = new Draft(inputs);
   const { tokens, anchorTokens, tailTokens, skippedAnchors } = draft.gauge.estimate(draft.request, draft.tokens);
   const { inputLimit, outputReserve, safetyReserve } = inputs.budget;
-  const skipped = skippedAnchors > 0 ? `, ${skippedAnchors} skipped for a changed prefix or model` : '';
+  const skipped =
+    skippedAnchors > 0 ? `, ${skippedAnchors} skipped for another prefix or model, or as implausible` : '';
   draft.log.push(
     `tokens ${tokens} (anchor ${anchorTokens ?? 'none'}${skipped}, tail ${tailTokens}), overhead ${draft.room.overhead}, ` +
       `limit ${inputLimit}, reserves ${outputReserve.tokens} + ${safetyReserve.tokens}, ` +
@@ -154,7 +155,7 @@ function climbLayer1(draft: Draft): void {
 
   // A batch too small to pay for the cache by itself goes with the truncation, which rewrites it anyway.
   const cut = planTruncation(draft, draft.preview('truncate', batch), halfway(room, truncateAt), room.tail);
-  const edit = { ...cut, stubs: batch.stubs, taken: [...(batch.taken ?? []), ...(cut?.taken ?? [])] };
+  const edit = joinEdits(batch, cut);
   const request = draft.preview('truncate', edit);
   if (cut && gauge.tokens(request) <= draft.tokens - room.batch && gauge.ceiling(request) < room.limit) {
     take(draft, 'truncate', automatic(truncateAt), edit);

@@ -103,6 +103,19 @@ describe('the size of a request', () => {
     expect(log[0]).toContain('anchor none, 1 skipped');
   });
 
+  test('rests on no lifetime total, which would leave the chat refused for good', async () => {
+    const chat = new Chat();
+    Object.assign(chat, recordUsage(await chat.send(), 5_000_000));
+    expect((await chat.rounds(1)).estimate.tokens).toBeLessThan(20_000);
+  });
+
+  test('does not take dense text in a resumed chat for overhead', async () => {
+    const chat = new Chat();
+    for (let i = 0; i < 10; i++) chat.round({ results: [4000], skew: 2 });
+    await chat.send();
+    expect((await chat.rounds(1)).overheadTokens).toBeLessThan(35_000);
+  });
+
   test('is kept under the limit by the rungs when the provider never reports', async () => {
     const chat = new Chat();
     for (let i = 0; i < 80; i++) {
