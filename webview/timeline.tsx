@@ -40,14 +40,17 @@ function Explorer({ reading, calls }: TimelineProps): VNode {
     return () => observer.disconnect();
   }, []);
 
-  const { plot, points, chart } = useMemo(() => {
+  const { plot, points, chart, eventCalls } = useMemo(() => {
     const plot = layOut(reading, calls, width);
     const chart = width > 0 && <Chart plot={plot} reading={reading} calls={calls} width={width} />;
-    return { plot, chart, points: [...calls, plot.next] };
+    const points = [...calls, plot.next];
+    const eventCalls = reading.events.map(
+      ({ callIndex }) => points.find(({ index }) => index >= callIndex)?.index ?? 0,
+    );
+    return { plot, chart, points, eventCalls };
   }, [reading, calls, width]);
   const position = nearest(points, cursor ?? plot.next.index);
   const point = points[position] ?? plot.next;
-  const eventCalls = reading.events.map(({ callIndex }) => points.find(({ index }) => index >= callIndex)?.index ?? 0);
   const readout = describe(point, points[position - 1], point === plot.next, reading);
 
   const onKeyDown = (event: KeyboardEvent): void => {

@@ -9,6 +9,13 @@ import { claudeSession } from '../monitor/sessions.mjs';
 const DIST = path.resolve(import.meta.dirname, '../../dist');
 const TARGET_MS = 200;
 const RUNS = 7;
+/** Calls, and where the agent compacts. The last keeps every call in one context, which is the most work for the worker. */
+const CASES = [
+  [100, 167_000],
+  [1000, 167_000],
+  [10_000, 167_000],
+  [10_000, Number.POSITIVE_INFINITY],
+];
 const OUTPUT = 'src/module.ts:12:5 warning: the value is never read\n'.repeat(12);
 
 export default async function run({ logs, scratch }) {
@@ -36,8 +43,8 @@ export default async function run({ logs, scratch }) {
   try {
     console.log(`Median (and slowest) of ${RUNS} runs, in ms. The target for the first paint is ${TARGET_MS}.\n`);
     console.log('| Calls | Events | Detail, in the worker | First paint | Update |\n|--:|--:|--:|--:|--:|');
-    for (const calls of [100, 1000, 10_000]) {
-      const { file, grow } = generate(scratch, calls);
+    for (const [calls, compactsAt] of CASES) {
+      const { file, grow } = generate(scratch, calls, compactsAt);
       const read = follow(file, scratch);
       const events = read().state.session.reading.events.length;
       console.log(`| ${[calls, events, ...(await measure(read, grow))].join(' | ')} |`);
@@ -49,12 +56,12 @@ export default async function run({ logs, scratch }) {
   }
 }
 
-function generate(home, calls) {
+function generate(home, calls, compactsAt) {
   const session = claudeSession({ home, cwd: home });
   let tokens = 20_000;
   const grow = () => {
     tokens += 300 + (tokens % 701);
-    if (tokens > 167_000) {
+    if (tokens > compactsAt) {
       session.compact(tokens);
       tokens = 25_000 + (tokens % 9000);
     }
