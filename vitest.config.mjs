@@ -27,7 +27,8 @@ export default defineConfig({
         },
       },
       onRealPrograms('agents'),
-      onRealPrograms('editor'),
+      // code-server does not run on Windows, which leaves the extension-host suite in desktop VS Code.
+      onRealPrograms('editor', process.platform === 'win32' && { include: ['test/editor/host.test.ts'] }),
       // Measures, and asserts nothing: `npm run bench` runs it.
       onRealPrograms('editor', { name: 'editor-timing', include: ['test/bench/editor-timing.ts'] }),
     ],
