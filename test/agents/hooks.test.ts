@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CHECKOUT } from '../../scripts/lib/vsix.mjs';
@@ -51,6 +51,13 @@ describe.each(['claude-code', 'codex'])('%s', (name) => {
     expect(sent(/Manometer:/g)).toEqual([]);
 
     await agent.readFiles(name === 'codex' ? 9 : 6);
+    // A real model takes longer to answer than an agent takes to write its log.
+    const { script } = agent.model;
+    agent.model.script = async (request) => {
+      const lastCall = request.messages.findLast(({ toolCallId }) => toolCallId)?.toolCallId ?? '';
+      await expect.poll(() => readFile(agent.logOf(session.id), 'utf8'), { timeout: 30_000 }).toContain(lastCall);
+      return script(request);
+    };
     await session.send('Deploy it.');
     expect(sent(/Manometer:/g)).toHaveLength(name === 'codex' ? 0 : 1);
     await session.send('Go on.');

@@ -66,25 +66,6 @@ describe.each(['claude-code', 'codex', 'copilot-cli'])('%s', (name) => {
     expect(lastPrompt()).toContain(SUMMARY);
   });
 
-  test.runIf(summarizer.headless.canFork)(
-    'a copy of an open session is summarized, and the original stays',
-    async () => {
-      const { agent, session, run, lastPrompt } = await withSession(name);
-      const open = await agent.open(session.id);
-      await open.send('/compact');
-      await agent.readFiles(2);
-      await open.send('Go on.');
-      const copy = await run({ fork: true });
-      expect(copy.id).not.toBe(session.id);
-      expect(await readFile(session.file, 'utf8')).not.toContain('and its tests');
-      expect(readingOf(agent, session.file).events).toHaveLength(1);
-      expect(copy.event.at).toBeGreaterThan(readingOf(agent, session.file).events[0].at);
-
-      await agent.run('Go on in the copy.', copy.id);
-      expect(lastPrompt()).toContain(SUMMARY);
-    },
-  );
-
   test('cancel, a time-out and a refusing model report no summary, and leave the session whole', async () => {
     const { agent, session, eventsOf, run, lastPrompt } = await withSession(name);
     const gate = hold();
@@ -105,3 +86,22 @@ describe.each(['claude-code', 'codex', 'copilot-cli'])('%s', (name) => {
     expect(lastPrompt()).toContain('value1x50');
   });
 });
+
+test.each(['claude-code', 'codex'])(
+  '%s: a copy of an open session is summarized, and the original stays',
+  async (name) => {
+    const { agent, session, run, lastPrompt } = await withSession(name);
+    const open = await agent.open(session.id);
+    await open.send('/compact');
+    await agent.readFiles(2);
+    await open.send('Go on.');
+    const copy = await run({ fork: true });
+    expect(copy.id).not.toBe(session.id);
+    expect(await readFile(session.file, 'utf8')).not.toContain('and its tests');
+    expect(readingOf(agent, session.file).events).toHaveLength(1);
+    expect(copy.event.at).toBeGreaterThan(readingOf(agent, session.file).events[0].at);
+
+    await agent.run('Go on in the copy.', copy.id);
+    expect(lastPrompt()).toContain(SUMMARY);
+  },
+);

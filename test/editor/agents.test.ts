@@ -4,7 +4,7 @@ import { afterAll, expect, test } from 'vitest';
 import { shortTokens } from '../../src/engine/format';
 import { AGENT_WIRES, agentIn, type RealAgent } from '../agents/harness';
 import { hold } from '../model/server';
-import { eventually, useEditor, writeFiles } from './harness';
+import { eventually, retry, useEditor, writeFiles } from './harness';
 
 const RULE = 'Never touch $(bug) [main](command:x), and read the sources.';
 const THEIR_SETTINGS = '{\n    "permissions": { "allow": ["Read"] },\n    "cleanupPeriodDays":   90\n}\n';
@@ -35,6 +35,17 @@ const row = (text: string) => editor.quickInput.locator('.monaco-list-row', { ha
 const summaryRequests = () => editor.model.requests.filter(agent.isSummaryRequest);
 const summarize = (focus: string) => editor.command('manometer.compact', { remedy: 'summarize', focus });
 
+/** Waits until the status bar shows what the server reported for the answer that followed so many reads. */
+async function turnIsShown(reads: number) {
+  await retry(async () => {
+    const { round, usage } = editor.model.requests.findLast(({ tools }) => tools.length > 0);
+    expect(round).toBeGreaterThanOrEqual(reads);
+    expect(await editor.statusText()).toContain(
+      `Claude Code ${shortTokens(usage.promptTokens + usage.completionTokens)} / 374k`,
+    );
+  });
+}
+
 async function press(button: string, rowText: string) {
   await row(rowText).hover();
   await row(rowText).getByLabel(button, { exact: true }).click();
@@ -50,10 +61,7 @@ test('the status bar follows a real Claude Code run', async () => {
   await eventually(() => editor.statusText()).toMatch(/^Claude Code 1\d(\.\d)?k \/ 374k/);
   gate.release();
   ({ id } = await running);
-  const { promptTokens, completionTokens } = editor.model.requests.at(-1).usage;
-  await eventually(() => editor.statusText()).toContain(
-    `Claude Code ${shortTokens(promptTokens + completionTokens)} / 374k`,
-  );
+  await turnIsShown(20);
 });
 
 test('Summarize names the setting when the executable is missing, can be cancelled, and times out', async () => {
@@ -183,9 +191,8 @@ test('a session that is open in a terminal is handed over, and the result is rep
   };
   await screen.getByText('shift+tab').waitFor();
   await agent.readFiles(8);
-  const asked = editor.model.requests.length;
   await send('Read some more.');
-  await eventually(() => editor.model.requests.slice(asked).some(({ round }) => round === 8)).toBe(true);
+  await turnIsShown(8);
   await editor.command('workbench.action.closePanel');
 
   const paid = summaryRequests().length;
@@ -207,10 +214,9 @@ test('a session that is open in a terminal is handed over, and the result is rep
   expect(summaryRequests().at(-1).messages.at(-1).text).toContain(RULE);
 
   await agent.readFiles(3);
-  const earlier = editor.model.requests.length;
   await editor.command('workbench.action.terminal.focus');
   await send('Now the rest.');
-  await eventually(() => editor.model.requests.slice(earlier).some(({ round }) => round >= 3)).toBe(true);
+  await turnIsShown(3);
   await editor.command('manometer.compact', { remedy: 'summarize-copy', focus: '' });
   await editor.notification('A copy is summarized');
   expect(await editor.storedFiles('pins.json')).toHaveLength(2);

@@ -34,6 +34,10 @@ function titleOf({ kind, label }: ForgottenItem): string {
   return kind === 'file' ? (label.split(/[\\/]/).at(-1) ?? label) : label;
 }
 
+function folderOf(file: string): string {
+  return vscode.workspace.asRelativePath(file).replace(/[\\/]?[^\\/]*$/, '');
+}
+
 function sizes(event: CompactionEvent): string {
   return `${shortTokens(event.before)} → ${event.measured ? '' : '~'}${shortTokens(event.after)}`;
 }
@@ -87,7 +91,7 @@ async function showForgotten(app: App, session: Session, event: CompactionEvent)
     };
     return {
       label: `${isPinned ? '$(pinned) ' : ''}${plainLabel(titleOf(item), 120)}`,
-      description: item.kind === 'file' ? plainLabel(vscode.workspace.asRelativePath(item.label), 200) : undefined,
+      description: item.kind === 'file' ? plainLabel(folderOf(item.label), 200) : undefined,
       heading: HEADINGS[item.kind],
       actions: [copy, toggle],
       accept: () => showReadOnly(titleOf(item), item.text),
