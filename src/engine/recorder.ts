@@ -167,7 +167,13 @@ export class Recorder implements Thread {
     this.#open = undefined;
     this.events = [];
     this.#addEvent({ ...event, callIndex: this.#callCount });
-    this.anchors = [this.#anchorAt(this.entries.length, { promptTokens: event.after })];
+    this.presume(event.after);
+  }
+
+  /** Lets another's estimate stand for the entries so far, until the next report. */
+  presume(promptTokens: number): void {
+    this.anchors = [this.#anchorAt(this.entries.length, { promptTokens })];
+    this.events = withAfter(this.events, promptTokens, false);
     this.hasGap = true;
   }
 

@@ -40,8 +40,10 @@ export class Skimmer {
   readonly #onReply: OnReply;
   readonly #seen = new SeenIds();
   #isSubagent: boolean | undefined;
+  /** The newest reply that reported. The reader gets its rows and results whole, and so spots their repeats itself. */
   #replyId: string | undefined;
-  #promptTokens = 0;
+  /** An earlier reply that the log is repeating. The results that follow are repeats too. */
+  #repeatedId: string | undefined;
 
   constructor(onReply: OnReply) {
     this.#onReply = onReply;
@@ -53,37 +55,46 @@ export class Skimmer {
     // Destructuring a match is slow enough to show here.
     const head = opening[0];
     if (opening[4] && opening[5]) return this.#skimReply(line, opening[5], opening[4], opening[1] === 'true');
+    if (opening[3]) return this.#repeatedId ? 'nothing' : WITHOUT_TEXT;
     if (!opening[2] && !opening[6] && NEVER_READ.test(head)) return 'nothing';
 
     const uuid = stringAt(line, 'uuid":', UUID, 0);
     if (!uuid) return undefined;
     if (this.#seen.repeats(uuid)) return 'nothing';
-    if (opening[2]) return opening[3] ? WITHOUT_TEXT : undefined;
+    this.#repeatedId = undefined;
+    if (opening[2]) return undefined;
     const kind = opening[6] ?? SUBTYPE.exec(head)?.[1];
     return kind && !TELLING.has(kind) ? WITHOUT_TEXT : undefined;
   }
 
   #skimReply(line: string, id: string, model: string, isSidechain: boolean): Skimmed | 'nothing' | undefined {
-    const figures = matchAt(PROMPT_FIGURES, line, keyIndex(line, 'usage":', line.length - USAGE_CHARACTERS));
-    if (!figures) return undefined;
-    const after = PROMPT_FIGURES.lastIndex;
-    // A tool's input may have keys of the same names, so the row's own are looked for after the usage first.
-    const uuid = stringAt(line, 'uuid":', UUID, after) ?? stringAt(line, 'uuid":', UUID, 0);
-    if (!uuid) return undefined;
-    if (this.#seen.repeats(uuid)) return 'nothing';
     // Early versions mix a sub-agent's replies with those of its parent.
     this.#isSubagent ??= isSidechain && line.includes('"agentId"');
     if (isSidechain !== this.#isSubagent) return undefined;
+    if (id === this.#repeatedId) return 'nothing';
+    if (id === this.#replyId) {
+      this.#repeatedId = undefined;
+      return WITHOUT_TEXT;
+    }
+
+    const usageAt = keyIndex(line, 'usage":', line.length - USAGE_CHARACTERS);
+    // A tool's input may have keys of the same names, so the row's own are looked for after the usage first.
+    const uuid = stringAt(line, 'uuid":', UUID, usageAt) ?? stringAt(line, 'uuid":', UUID, 0);
+    if (uuid && this.#seen.repeats(uuid)) {
+      this.#repeatedId = id;
+      return 'nothing';
+    }
+    this.#repeatedId = undefined;
+    const figures = matchAt(PROMPT_FIGURES, line, usageAt);
+    if (!uuid || !figures) return undefined;
+    const after = PROMPT_FIGURES.lastIndex;
     if (line.includes('[', after) && matchAt(SEVERAL_ITERATIONS, line, after)) return undefined;
 
     const promptTokens = Number(figures[1]) + Number(figures[2]) + Number(figures[3]);
-    const isNew = id !== this.#replyId;
     if (promptTokens === 0) return undefined;
-    if (!isNew && promptTokens === this.#promptTokens) return WITHOUT_TEXT;
     this.#replyId = id;
-    this.#promptTokens = promptTokens;
     const at = time(stringAt(line, 'timestamp":', TIMESTAMP, after) ?? stringAt(line, 'timestamp":', TIMESTAMP, 0));
-    return { apply: () => this.#onReply(id, model, { promptTokens, at }), reports: isNew };
+    return { apply: () => this.#onReply(id, model, { promptTokens, at }), reports: true };
   }
 }
 

@@ -16,6 +16,7 @@ import { Skimmer } from './skim';
 /** The editor extension puts the open files before the user's words. */
 const REQUEST_HEADING = '## My request for Codex:';
 const NEARLY_FULL = 0.8;
+const NEARLY_OURS = 0.9;
 
 /** Reads a rollout, and before it the files that it continues. */
 export class CodexReader implements LogReader {
@@ -131,13 +132,13 @@ export class CodexReader implements LogReader {
     }
   }
 
-  /** Codex sizes the context after a compaction. That leaves out the tools, but it knows the size of a sealed summary. */
+  /** Codex sizes the context after a compaction. A figure far below ours has left out the tools. */
   #readOwnEstimate(figures: Fields): void {
-    const { events, callCount } = this.#thread;
+    const { events, callCount, stated } = this.#thread;
     if (figures.input_tokens !== 0 || events.at(-1)?.callIndex !== callCount) return;
-    const hiddenTokens = (amount(figures.total_tokens) ?? 0) - estimateNext(this.#thread).tokens;
-    if (hiddenTokens > 0)
-      this.#thread.add({ id: `${this.#itemCount}+${hiddenTokens}`, kind: 'injected', text: '', hiddenTokens });
+    const total = amount(figures.total_tokens) ?? 0;
+    if (total > NEARLY_FULL * (stated.inputLimit ?? total)) return;
+    if (total > NEARLY_OURS * estimateNext(this.#thread).tokens) this.#thread.presume(total);
   }
 
   #readCompaction(record: Fields, at: number | undefined): void {
