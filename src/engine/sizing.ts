@@ -10,7 +10,7 @@ export type SizeEntry = (entry: Entry) => number;
 const MESSAGE_TOKENS = 5;
 const SAMPLED_CHARACTERS = 24;
 /** Alphabets other than the Latin one begin after ASCII, and CJK and emoji at `FIRST_WIDE`. */
-const TOKENS_PER_CHARACTER = { ascii: 0.275, alphabet: 0.33, wide: 0.75 };
+const TOKENS_PER_CHARACTER = { ascii: 0.275, alphabet: 0.33, wide: 0.7 };
 const FIRST_WIDE = 0x2e80;
 
 /** An entry is sized again at each change to its session, and a tokenizer is too slow for that. */

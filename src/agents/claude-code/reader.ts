@@ -9,7 +9,7 @@ import { FactFinder } from './facts';
 import { rulesOf } from './rules';
 import { SeenIds } from './seen-ids';
 import { Skimmer } from './skim';
-import { usageOf } from './usage';
+import { MADE_UP_MODEL, usageOf } from './usage';
 
 const CONVERSATION_ROWS = new Set<unknown>(['user', 'assistant', 'attachment', 'system']);
 /** The files and notes that follow a summary. Versions that state no `postTokens` do not log them. */
@@ -83,7 +83,7 @@ export class ClaudeCodeReader implements LogReader {
   /** One reply is a row for each block, and the results of its first calls may come between them. */
   #readReply(row: Fields): void {
     const message = fields(row.message);
-    if (message.model === '<synthetic>' || row.isApiErrorMessage === true) return;
+    if (message.model === MADE_UP_MODEL || row.isApiErrorMessage === true) return;
     this.#enterReply(message.id ?? row.uuid, text(message.model));
     if (typeof row.requestedModel === 'string') this.#extended = /\[1m\]$/i.test(row.requestedModel);
     for (const entry of entriesOf(row)) this.#thread.add(entry);

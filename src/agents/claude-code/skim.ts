@@ -2,6 +2,7 @@ import type { Usage } from '../../engine/recorder';
 import type { Skimmed } from '../agent';
 import { time } from '../narrow';
 import { SeenIds } from './seen-ids';
+import { MADE_UP_MODEL } from './usage';
 
 /** Reaches back from the end of a reply over its usage. */
 const USAGE_CHARACTERS = 1536;
@@ -68,6 +69,7 @@ export class Skimmer {
   }
 
   #skimReply(line: string, id: string, model: string, isSidechain: boolean): Skimmed | 'nothing' | undefined {
+    if (model === MADE_UP_MODEL) return undefined;
     // Early versions mix a sub-agent's replies with those of its parent.
     this.#isSubagent ??= isSidechain && line.includes('"agentId"');
     if (isSidechain !== this.#isSubagent) return undefined;

@@ -1,6 +1,9 @@
 import type { Usage } from '../../engine/recorder';
 import { amount, type Fields, fields, list, time } from '../narrow';
 
+/** The model of a reply that Claude Code wrote itself, such as an error. */
+export const MADE_UP_MODEL = '<synthetic>';
+
 /** A row without a stop reason was written while the answer streamed. A count this low is the stream's opening one. */
 const MOST_OPENING_TOKENS = 45;
 

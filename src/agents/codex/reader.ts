@@ -161,6 +161,7 @@ export class CodexReader implements LogReader {
     const { entries } = this.#thread;
     const starts = entries.flatMap(({ kind }, index) => (kind === 'user' ? [index] : []));
     if (turns > 0) this.#thread.restore(entries.slice(0, starts.at(-turns) ?? starts[0]));
+    this.#lastSkimmed = undefined;
     this.#calls.startTurn();
   }
 
