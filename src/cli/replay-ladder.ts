@@ -1,6 +1,6 @@
 import type { Budget } from '../engine/budget';
 import type { EventKind } from '../engine/events';
-import type { Kept, Summarize } from '../engine/layers/contract';
+import { CannotFitError, type Kept, type Summarize } from '../engine/layers/contract';
 import { recordUsage, runLadder } from '../engine/layers/run';
 import { EMPTY_STATE } from '../engine/layers/state';
 import type { Observer } from '../engine/recorder';
@@ -29,6 +29,8 @@ export interface LadderCall {
   readonly actions?: readonly EventKind[];
   /** What the summary calls before it would have cost. */
   readonly summaryTokens?: number;
+  /** Nothing could make it fit, as when the log does not show most of it. It counts at its reported size. */
+  readonly refused?: true;
 }
 
 interface Snapshot extends Pick<Thread, 'entries' | 'model' | 'overheadTokens'> {
@@ -78,7 +80,16 @@ export async function simulate(calls: Iterable<LoggedCall>, budget: Budget, sett
   let kept: Kept = { state: EMPTY_STATE, anchors: [] };
   let previous: SentRequest | undefined;
   for (const call of calls) {
-    const outcome = await runLadder({ ...call, ...kept, budget, settings, callIndex: results.length, summarize });
+    const inputs = { ...call, ...kept, budget, settings, callIndex: results.length, summarize };
+    const outcome = await runLadder(inputs).catch((error: unknown) => {
+      if (!(error instanceof CannotFitError)) throw error;
+    });
+    if (!outcome) {
+      const sent = { ...call, tokens: call.reported };
+      results.push({ projected: sent.tokens, reused: reusedTokens(previous, sent, call.size), refused: true });
+      previous = sent;
+      continue;
+    }
     const entries = outcome.request.map(({ entry }) => entry);
     const sent = { entries, tokens: Math.round(call.toolTokens + sumTokens(entries, call.size)), model: call.model };
     const spent = outcome.events.reduce((total, event) => total + (event.spentTokens ?? 0), 0);

@@ -96,13 +96,6 @@ export function keeping(plan: EvictionPlan, stays: (item: EvictionItem) => boole
   };
 }
 
-/** What the next request holds from the first change on, which the provider must cache anew. */
-export function rewrittenTokens(entries: readonly Entry[], plan: EvictionPlan, size: SizeEntry): number {
-  const firstThinking = plan.thinking[0] ? entries.indexOf(plan.thinking[0]) : entries.length;
-  const first = plan.items.reduce((least, { index }) => Math.min(least, index), firstThinking);
-  return sumTokens(entries.slice(first), size) - plan.freedTokens;
-}
-
 function freedBy(items: readonly EvictionItem[]): number {
   return items.reduce((total, item) => total + item.freedTokens, 0);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { evictableTokens } from '../../../src/engine/layers/advice';
-import { keeping, planEviction, rewrittenTokens } from '../../../src/engine/layers/evict';
+import { keeping, planEviction } from '../../../src/engine/layers/evict';
 import { parseReference, recall } from '../../../src/engine/layers/recall';
 import { evictNow } from '../../../src/engine/layers/run';
 import { withText } from '../../../src/engine/layers/stubs';
@@ -63,7 +63,7 @@ describe('a plan', () => {
     expect(thinking).toHaveLength(4);
   });
 
-  test('frees less and rewrites less when its oldest item is kept', () => {
+  test('frees less by the size of an item that is kept', () => {
     const chat = new Chat();
     const [first] = chat.round({ results: [5000] });
     chat.round({ prose: 2000 });
@@ -71,8 +71,6 @@ describe('a plan', () => {
     const all = plan(chat);
     const rest = keeping(all, ({ entry }) => entry === first);
     expect(all.freedTokens - rest.freedTokens).toBeCloseTo(5000, -3);
-    expect(rewrittenTokens(chat.entries, all, chat.size)).toBeCloseTo(3000, -3);
-    expect(rewrittenTokens(chat.entries, rest, chat.size)).toBeCloseTo(1000, -3);
   });
 
   test('calls a read superseded only after a later read that covers it', () => {

@@ -19,3 +19,15 @@ test('replay --ladder gives each call what a managed session would have sent, an
   expect(calls[batch].reused).toBeCloseTo(20_000, -4);
   for (const [i, { reused }] of calls.entries()) if (i !== batch) expect(reused).toBe(calls[i - 1]?.projected ?? 0);
 });
+
+test('a call that could not have been made to fit is listed as refused, and the replay goes on', () => {
+  const home = scratch();
+  const session = claudeSession({ home, cwd: home });
+  for (const tokens of [20_000, 190_000, 21_000]) session.turn(tokens);
+  const [{ calls }] = cli(['replay', session.file, '--json', '--ladder', '--context-window', '200000'], { home }).json;
+  expect(calls.map(({ projected, refused }) => [projected, refused])).toEqual([
+    [20_000, undefined],
+    [190_000, true],
+    [21_000, undefined],
+  ]);
+});
