@@ -85,9 +85,11 @@ export async function agentIn(id: AgentId, { home, workspace, model, env: extra 
     configure: (line: string) => appendFile(join(home, '.codex/config.toml'), `${line}\n`),
 
     logOf(session: string) {
-      const path = readdirSync(home, { recursive: true, encoding: 'utf8' }).find((path) => kind.isLogOf(path, session));
+      const [folder, ending] = kind.logs;
+      const paths = readdirSync(join(home, folder), { recursive: true, encoding: 'utf8' });
+      const path = paths.find((path) => path.endsWith(ending(session)));
       if (!path) throw new Error(`${id} wrote no log for ${session}.`);
-      return join(home, path);
+      return join(home, folder, path);
     },
 
     /** Starts the executable with arguments of your own. */

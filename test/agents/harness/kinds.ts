@@ -21,7 +21,8 @@ export interface Kind {
   configure(url: string): { env: Record<string, string>; files?: Record<string, string> };
   /** Starts a session, or resumes one, and holds it open. */
   open(start: (args: string[]) => AgentProcess, cwd: string, resume?: string): Promise<Conversation>;
-  isLogOf(path: string, id: string): boolean;
+  /** The folder of its logs below the home, and how the path of a session's log ends. */
+  logs: [folder: string, ending: (id: string) => string];
   /** A call of the agent's tool that prints a file. */
   readCall(file: string): NonNullable<Reply['toolCalls']>[number];
   summaryPrompt: RegExp;
@@ -61,7 +62,7 @@ const claudeCode: Kind = {
       },
     };
   },
-  isLogOf: (path, id) => path.startsWith('.claude/projects/') && path.endsWith(`/${id}.jsonl`),
+  logs: ['.claude/projects', (id) => `/${id}.jsonl`],
   readCall: (file) => ({ name: 'Read', input: { file_path: file } }),
   summaryPrompt: /create a detailed summary of/i,
 };
@@ -106,7 +107,7 @@ const codex: Kind = {
       },
     };
   },
-  isLogOf: (path, id) => path.startsWith('.codex/sessions/') && path.endsWith(`${id}.jsonl`),
+  logs: ['.codex/sessions', (id) => `${id}.jsonl`],
   readCall: (file) => ({ name: 'exec_command', input: { cmd: cat(file), login: false } }),
   summaryPrompt: /CONTEXT CHECKPOINT COMPACTION/,
 };
@@ -141,7 +142,7 @@ const copilotCli: Kind = {
       },
     };
   },
-  isLogOf: (path, id) => path === `.copilot/session-state/${id}/events.jsonl`,
+  logs: ['.copilot/session-state', (id) => `${id}/events.jsonl`],
   readCall: (file) => ({ name: 'view', input: { path: file } }),
   summaryPrompt: /detailed summary of the conversation/i,
 };
