@@ -50,8 +50,9 @@ export function planTrim(file: string, { place, settings, countText, out, choice
   const home = trimmer.home(original);
   const below = trimmer.path(copyId, at);
   const dir = evictedDir(out === undefined ? home : path.resolve(out), copyId);
-  const { tokens, size, tailTokens } = measure(thread, countText);
-  const all = planEviction(thread.entries, {
+  const entries = trimmer.entries?.(original) ?? thread.entries;
+  const { tokens, size, tailTokens } = measure(thread, entries, countText);
+  const all = planEviction(entries, {
     size,
     tailTokens,
     protectedTools: settings.protectedTools,
@@ -61,7 +62,7 @@ export function planTrim(file: string, { place, settings, countText, out, choice
   const chosen = choice && new Set(choice.itemIds);
   const { items, thinking } = keeping(all, (item) => trimmer.keeps(item) || chosen?.has(item.entry.id) === false);
 
-  const offsets = offsetsOf(thread.entries, tokens, size);
+  const offsets = offsetsOf(entries, tokens, size);
   const preview: Preview = {
     copyId,
     before: tokens,

@@ -40,6 +40,8 @@ export interface Trimmer {
   readonly command: string;
   /** The agent sends thinking back signed, so the copy has none. */
   readonly dropsThinking: boolean;
+  /** The thread as layer 1 should see it. An entry under an id that the thread lacks only explains another, and has no size. */
+  entries?(original: Original): readonly Entry[];
   /** What layer 1 would evict, but this agent needs as it is. */
   keeps(item: EvictionItem): boolean;
   /** The folder in which the agent finds the copy and reads evicted text. Throws if it can have no copy. */

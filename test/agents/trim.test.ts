@@ -128,34 +128,37 @@ describe.each(['claude-code', 'codex'] as const)('%s', (id) => {
   });
 });
 
-test('Claude Code reads evicted arguments and images without asking, and reads an evicted file anew', async () => {
+test('Claude Code reads evicted arguments, images and attached files without asking, and reads an evicted file anew', async () => {
   const agent = await startAgent('claude-code');
   const image = join(agent.workspace, 'shot.png');
   writeFileSync(image, PNG);
+  writeFileSync(join(agent.workspace, 'notes.ts'), sourceFile(98));
   const [first] = await agent.readFiles(10);
   const read = agent.model.script;
   const write = { name: 'Write', input: { file_path: join(agent.workspace, 'new.ts'), content: sourceFile(99) } };
   agent.model.script = (request) =>
     request.round === 0 ? { toolCalls: [agent.readCall(image), write] } : read(request);
-  const copy = await trim(agent, (await agent.run('Look, write and read.')).file);
+  const copy = await trim(agent, (await agent.run('Look, write and read. See @notes.ts')).file);
 
   const request = await resume(agent, copy);
-  expect(JSON.stringify(request.body)).not.toContain('value99x1');
+  expect(JSON.stringify(request.body)).not.toMatch(/value9[89]x1/);
+  const [, attached] = /\[evicted: Read [^\]]*notes\.ts, .*; read (.*)\]/.exec(textsOf(request, 'user').join('\n'));
   expect(JSON.stringify(request.body)).not.toContain('"base64"');
   const calls = request.messages.flatMap(({ toolCalls = [] }) => toolCalls);
   const [, written] = /read (.*)\]/.exec(calls.find(({ name }) => name === 'Write').input.content);
   const notes = filesNamedIn(request).map((file) => readFileSync(file, 'utf8'));
   const [, picture] = /\[image\/png: (.*)\]/.exec(notes.join('\n'));
 
-  const toolCalls = [written, picture, first].map(agent.readCall);
+  const toolCalls = [written, picture, attached, first].map(agent.readCall);
   agent.model.script = ({ round }) => (round === 0 ? { toolCalls } : { text: 'Done.' });
   // It knows the copy by its title. Without --allowedTools, a read that needs a prompt is refused.
   const flags = ['--permission-mode', 'default', '--output-format', 'json', '--resume', copy.title];
   const result = await agent.start(['-p', 'Read them.', ...flags]).next(({ type }) => type === 'result');
   expect(result.permission_denials).toEqual([]);
   const last = agent.model.requests.at(-1);
-  const readBack = textsOf(last, 'tool').slice(-3).join();
+  const readBack = textsOf(last, 'tool').slice(-4).join();
   expect(readBack).toContain('value99x1');
+  expect(readBack).toContain('value98x1');
   expect(readBack).toContain('value1x1');
   expect(JSON.stringify(last.body)).toContain('"base64"');
 });

@@ -5,6 +5,7 @@ import { type Copy, type Original, type Part, type Trimmer, without } from '../.
 import { type Fields, fields, list, parseJson, text } from '../narrow';
 import { entriesOf } from './entries';
 import { claudeHome, slugOf } from './home';
+import { trimAttachment, withAttachedReads } from './trim-attachments';
 import { Chain } from './trim-chain';
 
 /** The first loads schemas that later calls need. The others hold the user's answers, and the plan they approved. */
@@ -28,6 +29,7 @@ const NO_USAGE = { input_tokens: 0, cache_creation_input_tokens: 0, cache_read_i
 export const claudeCodeTrimmer: Trimmer = {
   command: 'claude',
   dropsThinking: true,
+  entries: withAttachedReads,
   keeps: ({ tool, entry }) => KEPT_TOOLS.includes(tool) || REFUSAL.test(entry.text),
 
   /** Claude Code reads anything in the folder of the current project without asking, and nothing else in its home. */
@@ -64,6 +66,7 @@ function* lines({ file, bytes }: Original, copy: Copy): Generator<string> {
 
 /** Undefined for a row that held nothing but thinking. */
 function trimRow(row: Fields, copy: Copy): Fields | undefined {
+  if (row.type === 'attachment') return trimAttachment(row, copy);
   const message = fields(row.message);
   const usage = message.usage && NO_USAGE;
   if (!Array.isArray(message.content)) return usage ? { ...row, message: { ...message, usage } } : row;

@@ -108,3 +108,15 @@ test('a log from elsewhere gets its copy in the project of its working folder', 
   const copy = await trim({ home, file: write(path.join(home, 'backup.jsonl'), claudeLog().rounds(9).rows) });
   expect(copy.file).toBe(path.join(home, '.claude/projects/-work-shop', `${copy.id}.jsonl`));
 });
+
+test('an old copy of a changed file becomes a stub once, unless Read is protected', async () => {
+  const log = claudeLog().round();
+  const attachment = { type: 'edited_text_file', filename: '/work/shop/a.ts', snippet: output('changed') };
+  log.add('edited', 'attachment', { attachment });
+  const session = install(log.rounds(9));
+  const copy = await trim(session);
+  expect(readBack(row(copy, 'edited').attachment.snippet)).toBe(attachment.snippet);
+  expect(row(await trim(copy), 'edited').attachment).toEqual(row(copy, 'edited').attachment);
+  const settings = { ...DEFAULT_SETTINGS, protectedTools: ['Read'] };
+  expect(row(await trim(session, { settings }), 'edited').attachment).toEqual(attachment);
+});
