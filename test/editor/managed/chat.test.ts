@@ -20,10 +20,11 @@ import {
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const SUMMARY = 'Goal: the scripted summary.';
 /** Enough for one eviction. */
-const MANY_ROUNDS = 18;
+const MANY_FILES = 18;
+const FILES_PER_ROUND = 6;
 
 const editor = useEditor({
-  files: files(MANY_ROUNDS),
+  files: files(MANY_FILES),
   models: [MODEL],
   settings: {
     'chat.utilitySmallModel': `${MANAGED.vendor}/${MANAGED.id}`,
@@ -46,9 +47,14 @@ function agent(script: Script) {
   };
 }
 
-function work(words: string, rounds = 0) {
-  let round = 0;
-  agent((): Reply => (round < rounds ? read(editor, round++) : { text: `Answered: ${words}` }));
+/** The next calls of a turn that reads the first `count` files. Undefined once it has. */
+function reads({ round }: ModelRequest, count: number): Reply | undefined {
+  const numbers = Array.from({ length: count }, (_, n) => n).splice(round * FILES_PER_ROUND, FILES_PER_ROUND);
+  return numbers.length > 0 ? { toolCalls: numbers.flatMap((n) => read(editor, n).toolCalls) } : undefined;
+}
+
+function work(words: string, fileCount = 0) {
+  agent((request) => reads(request, fileCount) ?? { text: `Answered: ${words}` });
   return say(editor, words);
 }
 
@@ -158,7 +164,7 @@ describe('a managed chat', () => {
 
   test('keeps its stubs through a retry and an edit, and loses them with a checkpoint before them', async () => {
     await work('Start small', 1);
-    await work('Read everything', MANY_ROUNDS);
+    await work('Read everything', MANY_FILES);
     await work('A first wording');
     const stubs = stubsIn(lastCall());
     expect(stubs.length).toBeGreaterThan(0);
@@ -193,7 +199,7 @@ describe('a managed chat', () => {
   });
 
   test('gives Copilot’s /compact the projection, and lists it as the agent’s event', async () => {
-    await work('Read everything', MANY_ROUNDS);
+    await work('Read everything', MANY_FILES);
     const stubs = stubsIn(lastCall());
     const { tokens } = await gauge(editor);
     const { metadata } = await say(editor, '/compact');
@@ -209,7 +215,7 @@ describe('a managed chat', () => {
   });
 
   test('is evicted and summarized by Compact, and restored by Undo', async () => {
-    await work('Read some', 9);
+    await work('Read some', 12);
     const whole = await gauge(editor);
     await editor.palette('Manometer: Compact Session');
     await eventually(() => editor.quickPickItems()).toEqual([
@@ -240,7 +246,7 @@ describe('a managed chat', () => {
   });
 
   test('keeps its sub-agent’s thread apart from its own', async () => {
-    await work('Read everything', MANY_ROUNDS);
+    await work('Read everything', MANY_FILES);
     const stubs = stubsIn(lastCall());
     agent((request) => {
       if (request.round > 0) return { text: 'Done.' };
@@ -255,15 +261,13 @@ describe('a managed chat', () => {
 
   test('runs beside another, and neither can recall what the other evicted', async () => {
     const gate = hold();
-    let round = 0;
     agent(async (request) => {
       if (textOf(request).includes('The second chat')) {
         return request.round === 0
           ? { toolCalls: [{ name: 'manometer_recall', input: { ref: '0.1' } }] }
           : { text: 'No.' };
       }
-      if (round < MANY_ROUNDS) return read(editor, round++);
-      if (round++ > MANY_ROUNDS) return { text: 'Yes.' };
+      if (request.round !== MANY_FILES / FILES_PER_ROUND) return reads(request, MANY_FILES) ?? { text: 'Yes.' };
       await gate.wait();
       return { toolCalls: [{ name: 'manometer_recall', input: { ref: '0.1' } }] };
     });
@@ -283,7 +287,7 @@ describe('a managed chat', () => {
   });
 
   test('goes on after Delete Stored Data', async () => {
-    await work('Read everything', MANY_ROUNDS);
+    await work('Read everything', MANY_FILES);
     const deleted = editor.command('manometer.deleteStoredData');
     await editor.dialog('Delete');
     await deleted;
