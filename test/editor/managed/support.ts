@@ -31,6 +31,7 @@ export async function manageModel(editor: Editor) {
   await editor.clearNotifications();
   await editor.command('workbench.action.chat.open');
   await editor.command('workbench.action.chat.openModelPicker');
+  await editor.page.getByPlaceholder('Search models').fill('Manometer');
   await editor.page.locator('.action-widget').getByText('Scripted (Manometer)').waitFor();
   await editor.screenshot('managed-picker');
   await editor.page.keyboard.press('Escape');
