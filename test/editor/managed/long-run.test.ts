@@ -8,8 +8,8 @@ import { files, fileText, gauge, INPUT_LIMIT, isOurSummary, MODEL, manageModel, 
 const TURNS = 6;
 const ROUNDS_PER_TURN = 25;
 const RULE = 'Never touch the folder legacy/, whatever comes later.';
-/** How far the status bar may be from the server: with no anchor yet, and with one. */
-const TOLERANCE = { first: 0.1, anchored: 0.03 };
+/** How far the status bar may be from the server: where much was cut or nothing is anchored yet, and otherwise. */
+const TOLERANCE = { estimated: 0.12, anchored: 0.015 };
 
 const editor = useEditor({ files: files(TURNS * ROUNDS_PER_TURN), models: [MODEL] });
 
@@ -25,7 +25,8 @@ let historyTokens = 0;
 
 /** The status bar is drawn a moment after the request has left, and may show the last call's figure until then. */
 async function shownFor({ promptTokens }: ModelRequest) {
-  const tolerance = calls.length === 0 ? TOLERANCE.first : TOLERANCE.anchored;
+  const hasGrown = promptTokens > (calls.at(-1)?.request.promptTokens ?? promptTokens);
+  const tolerance = hasGrown ? TOLERANCE.anchored : TOLERANCE.estimated;
   const agreeing = async () => {
     const { tokens, limit } = await gauge(editor);
     expect(limit).toBe(INPUT_LIMIT);
@@ -60,8 +61,16 @@ test('150 tool rounds fit a window of 64,000 tokens, across a reload', { timeout
       historyTokens += countText(notes(round)) + countText(fileText(round));
       return { text: notes(round), ...read(editor, round++) };
     });
-    await say(editor, turn === 1 ? `Review every module. ${RULE}` : `Go on with part ${turn}.`);
+    const { metadata } = await say(editor, turn === 1 ? `Review every module. ${RULE}` : `Go on with part ${turn}.`);
     if (turn !== TURNS / 2) continue;
+    // VS Code loses the tool rounds of a turn that it has not saved yet.
+    const saved = async () => {
+      const file = (await editor.storedFiles(`${metadata.sessionId}.jsonl`)).find((path) =>
+        path.includes('chatSessions'),
+      );
+      return (await readFile(file, 'utf8')).split('"toolCallRounds"').length - 1;
+    };
+    await eventually(saved).toBeGreaterThanOrEqual(turn);
     const before = await gauge(editor);
     await editor.reload();
     await eventually(() => gauge(editor)).toEqual(before);
@@ -72,6 +81,7 @@ test('150 tool rounds fit a window of 64,000 tokens, across a reload', { timeout
   expect(editor.model.requests.flatMap(({ error }) => error ?? [])).toEqual([]);
   expect(Math.max(...editor.model.requests.map(({ promptTokens }) => promptTokens))).toBeLessThan(INPUT_LIMIT);
   expect(textOf(calls.at(-1).request)).toContain(`Review every module. ${RULE}`);
+  expect(await editor.log()).not.toContain('no longer apply');
   await editor.command('workbench.action.chat.open');
   await editor.openTooltip();
   await editor.screenshot('managed-long-run');

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { ModelRequest } from '../../model/server';
-import { type Editor, readFileCall, sourceFile } from '../harness';
+import { type Editor, readFileCall, retry, sourceFile } from '../harness';
 
 export const MODEL = { id: 'scripted', name: 'Scripted', maxInputTokens: 60_000, maxOutputTokens: 4000 };
 export const MANAGED = { vendor: 'manometer', id: 'customendpoint/scripted' };
 export const INPUT_LIMIT = 50_000;
 
 /** About 1,000 tokens. */
-export const fileText = (n: number) => sourceFile(n).split('\n').slice(0, 60).join('\n');
+export const fileText = (n: number) => sourceFile(n).split('\n').slice(0, 68).join('\n');
 export const files = (count: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => [`src/f${n}.ts`, fileText(n)]));
 export const read = (editor: Editor, n: number) => readFileCall(join(editor.sandbox.workspace, `src/f${n}.ts`));
@@ -29,10 +29,12 @@ export async function manageModel(editor: Editor) {
   await input.press('Enter');
   const message = await editor.notification("in the chat's model picker");
   await editor.clearNotifications();
-  await editor.command('workbench.action.chat.open');
-  await editor.command('workbench.action.chat.openModelPicker');
-  await editor.page.getByPlaceholder('Search models').fill('Manometer');
-  await editor.page.locator('.action-widget').getByText('Scripted (Manometer)').waitFor();
+  await retry(async () => {
+    await editor.command('workbench.action.chat.open');
+    await editor.command('workbench.action.chat.openModelPicker');
+    await editor.page.getByPlaceholder('Search models').fill('Manometer', { timeout: 5000 });
+    await editor.page.locator('.action-widget').getByText('Scripted (Manometer)').waitFor({ timeout: 5000 });
+  });
   await editor.screenshot('managed-picker');
   await editor.page.keyboard.press('Escape');
   editor.model.maxPromptTokens[MODEL.id] = MODEL.maxInputTokens;
