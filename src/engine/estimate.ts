@@ -44,6 +44,11 @@ export function estimateNext(context: Context, countText?: CountText): Estimate 
   };
 }
 
+/** An estimate needs the text of the entries from this anchor on. */
+export function oldestAnchorUsed({ anchors, model }: Context): Anchor | undefined {
+  return anchors.slice(familyOf(model) === UNKNOWN_FAMILY ? -CALIBRATION_ANCHORS : -1)[0];
+}
+
 /** The reasoning that `anchor` and its reply hold, and that a request with the first `count` entries no longer does. */
 export function droppedReasoning({ entries, anchors }: Context, anchor: Anchor, count: number): number {
   const opensTurn = (index: number): boolean => {

@@ -2,6 +2,7 @@ import { closeSync, openSync, readFileSync, type Stats, statSync } from 'node:fs
 import { AGENTS } from '../agents';
 import type { Agent, LogReader, LogState, Place } from '../agents/agent';
 import { parseJson } from '../agents/narrow';
+import { oldestAnchorUsed } from '../engine/estimate';
 import { type Observer, Recorder } from '../engine/recorder';
 import { feed } from './feed';
 import { decode, readRange } from './lines';
@@ -62,8 +63,7 @@ export class LogFile {
     if (!progress.isDocument) this.#readLines(progress, stats.size, textBytes);
     const state = progress.reader.state();
     // A rewind can lead back to calls whose text was skimmed.
-    const { anchors, events } = state.thread;
-    const restsOn = anchors.at(-1)?.callIndex ?? events.at(-1)?.callIndex ?? 0;
+    const restsOn = oldestAnchorUsed(state.thread)?.callIndex ?? state.thread.events.at(-1)?.callIndex ?? 0;
     if (restsOn <= (progress.calls.skimmed ?? -1)) return this.read(Math.max(8 * textBytes, REWIND_TEXT_BYTES));
     progress.edges = this.#edges(progress.offset);
     this.#progress = progress;
