@@ -10,13 +10,13 @@ const ZERO = 0x30;
 export class RankTable {
   readonly #list: string;
   /** The offset of a token, or zero where the slot is free. */
-  readonly #slots = new Int32Array(SLOTS);
+  readonly #slots: Int32Array;
   /** Longer than any token. */
   readonly #wanted = Buffer.alloc(192);
 
   constructor(list: string) {
     this.#list = list;
-    for (let start = list.indexOf(' ', 2) + 1; start < list.length; ) start = this.#insert(start);
+    this.#slots = slotsOf(Buffer.from(list, 'latin1'), list.indexOf(' ', 2) + 1);
   }
 
   has(text: string): boolean {
@@ -38,36 +38,37 @@ export class RankTable {
   #find(length: number): number | undefined {
     const token = this.#wanted.toString('base64', 0, length);
     let hash = 0;
-    for (let i = 0; i < token.length; i += 4) hash = mix(hash, token, i);
-    for (let slot = slotOf(hash); ; slot = (slot + 1) % SLOTS) {
+    for (let i = 0, group = 0; i < token.length; i++) {
+      group = (group << 8) | token.charCodeAt(i);
+      if (i % 4 === 3) hash = mix(hash, group);
+    }
+    for (let slot = hash >>> 13; ; slot = (slot + 1) % SLOTS) {
       const start = this.#slots[slot];
       if (!start) return undefined;
-      if (this.#list.startsWith(token, start) && this.#endsAt(start + token.length)) return start;
+      if (this.#list.startsWith(token, start) && (this.#list[start + token.length] ?? ' ') === ' ') return start;
     }
   }
-
-  /** Returns where the next token starts. */
-  #insert(start: number): number {
-    let hash = 0;
-    let end = start;
-    for (; !this.#endsAt(end); end += 4) hash = mix(hash, this.#list, end);
-    let slot = slotOf(hash);
-    while (this.#slots[slot]) slot = (slot + 1) % SLOTS;
-    this.#slots[slot] = start;
-    return end + 1;
-  }
-
-  #endsAt(offset: number): boolean {
-    return offset >= this.#list.length || this.#list.charCodeAt(offset) === SPACE;
-  }
 }
 
-/** Takes in one group of four base64 characters. */
-function mix(hash: number, text: string, at: number): number {
-  const first = text.charCodeAt(at) | (text.charCodeAt(at + 1) << 7);
-  return Math.imul(hash ^ first ^ (text.charCodeAt(at + 2) << 14) ^ (text.charCodeAt(at + 3) << 21), 0x9e3779b1);
+/** One loop over plain numbers, because every `status` with a tail waits for it. */
+function slotsOf(list: Buffer, first: number): Int32Array {
+  const slots = new Int32Array(SLOTS);
+  const groups = new DataView(list.buffer, list.byteOffset, list.length);
+  const { length } = list;
+  for (let start = first, end = first, hash = 0; end < length; ) {
+    hash = mix(hash, groups.getInt32(end));
+    end += 4;
+    if (end < length && list[end] !== SPACE) continue;
+    let slot = hash >>> 13;
+    while (slots[slot]) slot = (slot + 1) % SLOTS;
+    slots[slot] = start;
+    start = ++end;
+    hash = 0;
+  }
+  return slots;
 }
 
-function slotOf(hash: number): number {
-  return (hash >>> 13) % SLOTS;
+/** Takes in four characters of base64. The upper 19 bits of the result are a slot. */
+function mix(hash: number, group: number): number {
+  return Math.imul(hash ^ group, 0x9e3779b1);
 }
