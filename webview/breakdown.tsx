@@ -3,6 +3,7 @@ import { total } from '../src/engine/apportion';
 import type { Item, PartName } from '../src/engine/breakdown';
 import type { Detail } from '../src/engine/detail';
 import { exactTokens } from '../src/engine/format';
+import type { Session } from '../src/engine/session';
 import { send } from './host';
 import { Section } from './section';
 
@@ -61,11 +62,11 @@ export function Breakdown({ detail: { parts, tools } }: { readonly detail: Detai
 }
 
 interface HeaviestProps {
-  readonly sessionKey: string;
+  readonly session: Session;
   readonly items: readonly Item[];
 }
 
-export function Heaviest({ sessionKey, items }: HeaviestProps): VNode | null {
+export function Heaviest({ session: { key, cwd }, items }: HeaviestProps): VNode | null {
   if (items.length === 0) return null;
   return (
     <Section id="heaviest" title="Heaviest items" aside="Select one to read it">
@@ -75,13 +76,11 @@ export function Heaviest({ sessionKey, items }: HeaviestProps): VNode | null {
           const title = `${name} ${about}`;
           return (
             <li key={entryId}>
-              <button
-                type="button"
-                title={title}
-                onClick={() => send({ type: 'openItem', key: sessionKey, entryId, title })}
-              >
+              <button type="button" title={title} onClick={() => send({ type: 'openItem', key, entryId, title })}>
                 <span class="name">{name}</span>{' '}
-                <span class="about quiet">{about || (tool === undefined && 'no text in the log')}</span>{' '}
+                <span class="about quiet">
+                  {withoutFolder(about, cwd) || (tool === undefined && 'no text in the log')}
+                </span>{' '}
                 <span class="figure">{exactTokens(tokens)}</span>
               </button>
             </li>
@@ -90,4 +89,12 @@ export function Heaviest({ sessionKey, items }: HeaviestProps): VNode | null {
       </ol>
     </Section>
   );
+}
+
+/** Nearly every path begins with the session's own folder, which then says nothing. */
+function withoutFolder(about: string, cwd: string | undefined): string {
+  if (!cwd) return about;
+  const atRoot = ` · ${cwd}`;
+  if (about.endsWith(atRoot)) return about.slice(0, -atRoot.length);
+  return about.replaceAll(`${cwd}/`, '').replaceAll(`${cwd}\\`, '');
 }

@@ -20,7 +20,7 @@ const STANDING: Readonly<Record<Session['mode'], string>> = {
 };
 
 const WHEN_MANAGED: Readonly<Record<Threshold['name'], string>> = {
-  evict: 'Old tool output and thinking become stubs.',
+  evict: 'Old tool output becomes stubs, in batches.',
   truncate: 'The oldest rounds leave the request.',
   history: 'Older history is summarized.',
   agent: 'The agent compacts by itself.',
@@ -56,7 +56,8 @@ export function Ladder(props: LadderProps): VNode | null {
   );
 }
 
-function outlook({ reading, agentName }: Session): string {
+function outlook({ reading, agentName, mode }: Session): string {
+  if (mode === 'managed') return 'Manometer compacts this chat as it grows, to keep it under the input limit.';
   const { forecast, tokens } = reading;
   const ceiling = thresholds(reading).find(({ name }) => name === 'agent' || name === 'limit');
   if (!ceiling) return '';

@@ -26,7 +26,7 @@ export function Panel(state: PanelState): VNode {
         {detail && (
           <div class="pair">
             <Breakdown detail={detail} />
-            <Heaviest sessionKey={session.key} items={detail.heaviest} />
+            <Heaviest session={session} items={detail.heaviest} />
           </div>
         )}
         {!detail && !detailProblem && (

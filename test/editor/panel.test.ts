@@ -28,7 +28,9 @@ test('a session shows its gauge, its ladder as advice, and its events', async ()
   main.round(160_000);
   main.compact(160_000);
   for (let i = 0; i < 10; i++) main.round(40_000 + 5100 * i, output(`output ${i}`, 5000));
-  main.round(91_000, output('the heaviest output', 9000));
+  main.round(91_000, output('the heaviest output', 9000), 'Read', {
+    file_path: `${editor.sandbox.workspace}/src/a.ts`,
+  });
   main.turn(100_000);
 
   await eventually(() => panel.text('.headline')).toBe('57% 100,100 of 174,000 tokens in the next request');
@@ -39,6 +41,7 @@ test('a session shows its gauge, its ladder as advice, and its events', async ()
   expect(await panel.text('[data-rung=history]')).toMatch(/^History 151,380 Summarize would free about [\d.]+k now/);
   expect(await panel.text('.event.done')).toContain('160,000 → 40,000 75% saved By Claude Code · automatic');
   expect(await panel.text('.event.inferred')).toMatch(/Inferred .*100,000 → 60,000 40% saved/);
+  expect(await panel.text('#heaviest li')).toMatch(/^Read a\.ts · src 8,\d{3}$/);
 
   const parts = await panel.frame.locator('#breakdown .part .figure').allInnerTexts();
   expect(parts.reduce((sum, figure) => sum + Number(figure.replaceAll(',', '')), 0)).toBe(100_100);
