@@ -47,6 +47,11 @@ export function apportion(context: Context, tokens: number): Apportioned {
   return { overheadTokens, entries, unloggedTokens: available - total(entries) };
 }
 
+/** A reader's stand-in for something that the agent sends and does not log. */
+export function isGuess({ kind, text, images }: Entry): boolean {
+  return (kind === 'injected' || kind === 'summary') && text === '' && !images?.length;
+}
+
 /** Models count the same text differently, so only the reports of the newest one can be subtracted. */
 function comparableAnchors({ anchors, digests }: Context): Anchor[] {
   const valid = pruneAnchors(anchors, digests);
@@ -60,9 +65,9 @@ function entryTokens({ promptTokens, overheadTokens }: Anchor): number {
 /** Sizes the entries that took the prompt from `start` to `endTokens`. False if that growth is too small to be theirs. */
 function fitSpan(span: readonly SizedEntry[], endTokens: number, start: Anchor | undefined): boolean {
   if (!start) {
-    // An entry without text is a reader's guess at something unlogged, so it gives way before any that can be seen.
+    // A guess gives way before any text that can be seen.
     shed(
-      span.filter(({ entry }) => entry.text === '' && !entry.images?.length),
+      span.filter(({ entry }) => isGuess(entry)),
       total(span) - endTokens,
     );
     scale(span, Math.max(0, Math.min(endTokens, total(span) * MOST_FIRST_STRETCH)));

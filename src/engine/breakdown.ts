@@ -1,4 +1,4 @@
-import { type Apportioned, type SizedEntry, total } from './apportion';
+import { type Apportioned, isGuess, type SizedEntry, total } from './apportion';
 import { oneLine, plural } from './format';
 import { pairCalls } from './layers/rounds';
 import { targetOf } from './layers/target';
@@ -70,6 +70,10 @@ export function breakDown(
   const heaviest: (SizedEntry & { readonly call?: CallEntry })[] = [];
 
   for (const [index, { entry, tokens }] of entries.entries()) {
+    if (entry.kind === 'injected' && isGuess(entry)) {
+      add(parts, 'unlogged', tokens);
+      continue;
+    }
     const origin = entries[pairs.get(index) ?? index]?.entry;
     const call = origin?.kind === 'call' ? origin : undefined;
     const textTokens = entry.images?.length

@@ -89,7 +89,9 @@ test('a guess at unlogged text that proves too large does not shrink the summary
     { id: 'guess', kind: 'injected', text: '', hiddenTokens: 7000 },
   ]);
   round(13_500);
-  expect(describe(thread).part).toMatchObject({ summary: 3000, injected: 500 });
+  const { part, heaviest } = describe(thread);
+  expect(part).toMatchObject({ summary: 3000, unlogged: 500 });
+  expect(heaviest.map(({ entryId }) => entryId)).not.toContain('guess');
 });
 
 test('an image counts apart from the text of its result', () => {
