@@ -43,6 +43,8 @@ export function usePanel(editor: Editor) {
   };
   beforeAll(async () => {
     editor.page.on('console', (message) => VIOLATION.test(message.text()) && panel.violations.push(message.text()));
+    // A closed picker hands the focus to the webview by a message, which may arrive after the next picker has opened.
+    await editor.setSetting('workbench.quickOpen.closeOnFocusLost', false);
     await panel.show();
   });
   return panel;

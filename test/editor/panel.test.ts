@@ -34,6 +34,7 @@ test('a session shows its gauge, its ladder as advice, and its events', async ()
   main.turn(100_000);
 
   await eventually(() => panel.text('.headline')).toBe('57% 100,100 of 174,000 tokens in the next request');
+  await eventually(() => panel.text('#breakdown .section-head')).toContain('100,100');
   expect(await panel.text('h1')).toBe('Fix the build');
   expect(await panel.text('#ladder .section-head')).toContain('Advice only');
   expect(await panel.text('[data-rung=evict]')).toMatch(/^Evict 87,000 Trim would free about [\d.]+k now\. passed$/);
@@ -97,7 +98,7 @@ test('Compact offers the remedies for the session on screen, with the figure tha
   await eventually(() => editor.quickInput.innerText()).toMatch(/Compact Claude Code: Fix the build.*Summarize/s);
   const [, left] = /Summarize: about (\d+)k/.exec(await editor.quickInput.innerText());
   expect(await panel.text('[data-rung=history]')).toContain(`would free about ${112 - Number(left)}.1k`);
-  await editor.page.keyboard.press('Escape');
+  await editor.command('workbench.action.closeQuickOpen');
   await editor.quickInput.waitFor({ state: 'hidden' });
 });
 
@@ -127,7 +128,7 @@ test.each([320, 700, 1400])('nothing sticks out at %i pixels', async (width) => 
 test('an event card links to what was forgotten', async () => {
   await panel.button('Show what was forgotten').click();
   await eventually(() => editor.quickInput.innerText()).toContain('Forgotten at 160k → 40k');
-  await editor.page.keyboard.press('Escape');
+  await editor.command('workbench.action.closeQuickOpen');
   await editor.quickInput.waitFor({ state: 'hidden' });
 });
 
