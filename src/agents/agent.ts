@@ -51,7 +51,7 @@ export interface LogReader {
   push(row: unknown): void;
   /**
    * Offered each line first, unparsed and with a character for each byte, unless all text is wanted. Gives `'nothing'` for a
-   * line that would change nothing, and undefined for one that must be parsed.
+   * line that would change nothing, and undefined for one that must be parsed. A very long line lacks its middle.
    */
   skim?(line: string): Skimmed | 'nothing' | undefined;
   /** A line here could not be read. The reading counts as estimated until the next report. */

@@ -6,6 +6,8 @@ export interface Anchor {
   readonly model?: string;
   /** The call that reported it, in a thread that was read from a log. */
   readonly callIndex?: number;
+  /** The figure is another's estimate, which stands in until the next report. */
+  readonly isPresumed?: boolean;
   readonly count: number;
   readonly digest: number;
   readonly overheadTokens: number;

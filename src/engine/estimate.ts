@@ -34,12 +34,13 @@ export function estimateNext(context: Context, countText?: CountText): Estimate 
   const rescale = anchor?.model && model ? family.ratio / familyOf(anchor.model).ratio : 1;
   const known = anchor ? rescale * carried(context, anchor, entries.length) - anchor.overheadTokens : 0;
   const tokens = Math.max(0, Math.round(known + overheadTokens + counted));
+  const reported = anchor?.isPresumed ? undefined : anchor;
   return {
     tokens,
-    basis: anchor && !context.hasGap && rescale === 1 ? 'anchored' : 'estimated',
-    anchorTokens: anchor?.promptTokens,
-    tailTokens: tokens - (anchor?.promptTokens ?? 0),
-    tailEntries: entries.length - (anchor?.count ?? 0),
+    basis: reported && !context.hasGap && rescale === 1 ? 'anchored' : 'estimated',
+    anchorTokens: reported?.promptTokens,
+    tailTokens: tokens - (reported?.promptTokens ?? 0),
+    tailEntries: entries.length - (reported?.count ?? 0),
     skippedAnchors: skipped,
   };
 }

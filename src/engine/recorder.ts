@@ -172,9 +172,8 @@ export class Recorder implements Thread {
 
   /** Lets another's estimate stand for the entries so far, until the next report. */
   presume(promptTokens: number): void {
-    this.anchors = [this.#anchorAt(this.entries.length, { promptTokens })];
+    this.anchors = [{ ...this.#anchorAt(this.entries.length, { promptTokens }), isPresumed: true }];
     this.events = withAfter(this.events, promptTokens, false);
-    this.hasGap = true;
   }
 
   /** Replaces the context without an event: a rewind, an undo or a checkpoint. */
@@ -216,8 +215,7 @@ export class Recorder implements Thread {
   #inferEvent({ index, promptTokens, at }: Call, count: number): void {
     const anchor = this.anchors.at(-1);
     if (!anchor || anchor.model !== this.model || !hasFallen(anchor.promptTokens, promptTokens)) return;
-    // An anchor without a call is itself an estimate.
-    if (anchor.callIndex === undefined || this.digests[anchor.count] !== anchor.digest) return;
+    if (anchor.isPresumed || this.digests[anchor.count] !== anchor.digest) return;
     const before = anchor.promptTokens;
     const expected = before - droppedReasoning(this, anchor, count) + this.overheadTokens - anchor.overheadTokens;
     if (!hasFallen(expected, promptTokens)) return;

@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import type { LogReader } from '../agents/agent';
 import { parseJson } from '../agents/narrow';
 import { Backlog } from './backlog';
-import { decode, readBlocks, readRange } from './lines';
+import { BLOCK_BYTES, decode, readBlocks, readRange } from './lines';
 
 export interface FeedOptions {
   readonly from: number;
@@ -15,6 +15,9 @@ export interface FeedOptions {
   onSkim(): void;
   onSkip?(cause: string): void;
 }
+
+/** What a reader gets to skim of each end of a line that is longer than a block. */
+const END_BYTES = 8192;
 
 /** Gives a reader the lines between two offsets. Returns the offset from which to go on when the file grows. */
 export function feed(reader: LogReader, file: string, options: FeedOptions): number {
@@ -38,18 +41,22 @@ export function feed(reader: LogReader, file: string, options: FeedOptions): num
 
   /** One string for a block of lines costs far less than one for each line. Each of its characters is a byte. */
   const takeLines = (block: Buffer, offset: number): void => {
-    const lines = block.toString('latin1');
+    const isLong = block.length > BLOCK_BYTES;
+    const lines = isLong
+      ? block.toString('latin1', 0, END_BYTES) + block.toString('latin1', block.length - END_BYTES)
+      : block.toString('latin1');
     for (let start = 0, end = 0; start < lines.length; start = end) {
       end = lines.indexOf('\n', start) + 1 || lines.length;
       // A line that was cut short is left to the parser, which reports it.
       const isClosed = lines[end - 2] === '}' || lines[end - 3] === '}' || lines[end - 1] === '}';
       const skimmed = skimUntil !== undefined && isClosed ? reader.skim?.(lines.slice(start, end)) : undefined;
       if (skimmed === 'nothing') continue;
-      if (offset + end <= (skimUntil ?? 0)) {
-        backlog.add({ start: offset + start, end: offset + end, skimmed });
+      const byteEnd = isLong ? block.length : end;
+      if (offset + byteEnd <= (skimUntil ?? 0)) {
+        backlog.add({ start: offset + start, end: offset + byteEnd, skimmed });
       } else {
         backlog.flush();
-        pushWhole(block.subarray(start, end));
+        pushWhole(block.subarray(start, byteEnd));
       }
     }
   };

@@ -12,7 +12,7 @@ export interface Lines {
 
 export const MOST_LINE_BYTES = 64 * 2 ** 20;
 /** A string of this size is still allocated among the short-lived objects, which cost next to nothing to collect. */
-const BLOCK_BYTES = 120 * 2 ** 10;
+export const BLOCK_BYTES = 120 * 2 ** 10;
 /** Most readers of a file's opening rows stop within this. */
 const FIRST_BLOCK_BYTES = 32 * 2 ** 10;
 const LINE_FEED = 10;
@@ -29,6 +29,7 @@ export function* readBlocks(file: string, from = 0, to = Number.POSITIVE_INFINIT
   const fd = openSync(file, 'r');
   try {
     const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
+    let spare: Buffer | undefined;
     let start = from;
     let position = from;
     for (;;) {
@@ -40,7 +41,8 @@ export function* readBlocks(file: string, from = 0, to = Number.POSITIVE_INFINIT
       position += feed < 0 ? chunk.length : feed + 1;
       if (feed < 0) continue;
       // A line that began in an earlier chunk is read again whole, once its end shows that it is within the limit.
-      const bytes = isLong ? readRange(fd, start, position) : chunk.subarray(0, feed + 1);
+      const bytes = isLong ? readRange(fd, start, position, spare) : chunk.subarray(0, feed + 1);
+      if (isLong && bytes && bytes.length > (spare?.length ?? 0)) spare = bytes;
       start = position;
       yield { bytes, end: position, terminated: true };
     }
@@ -67,9 +69,9 @@ export function* readLines(file: string, from?: number, to?: number): Generator<
   }
 }
 
-/** Undefined for more than a line may hold. */
-export function readRange(fd: number, from: number, to: number): Buffer | undefined {
+/** Undefined for more than a line may hold. Reads into `spare` if that is large enough. */
+export function readRange(fd: number, from: number, to: number, spare?: Buffer): Buffer | undefined {
   if (to - from > MOST_LINE_BYTES + 1) return undefined;
-  const bytes = Buffer.allocUnsafe(to - from);
-  return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+  const bytes = spare && spare.length >= to - from ? spare : Buffer.allocUnsafe(to - from);
+  return bytes.subarray(0, readSync(fd, bytes, 0, to - from, from));
 }

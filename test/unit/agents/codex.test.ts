@@ -48,6 +48,7 @@ test("after a compaction Codex's own estimate stands, unless it leaves out the t
   const rows = [call(), count(9000), call(), count(240_000), compacted('Summary')];
   expect(after(...rows, count(0, { total_tokens: 14_000 })).reading).toMatchObject({
     tokens: 14_000,
+    anchorTokens: undefined,
     basis: 'estimated',
     events: [{ before: 240_000, after: 14_000, measured: false }],
   });

@@ -73,6 +73,15 @@ test.each(Object.entries(STEPS))('a skimmed %s log reads like a whole one, in an
   fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
+test('lines of several hundred kilobytes are skimmed to the same reading', () => {
+  const home = scratch();
+  const open = () => new LogFile(path.join(home, 'log.jsonl'), { place: placeIn(home) });
+  const text = TEXT.repeat(500);
+  const round = (_, i) => [claude.reply(20_000 + i, { text }), claude.result(text.slice(i * 999)), claude.user(text)];
+  write(open().file, [claude.user('start'), ...Array.from({ length: 20 }, round).flat()]);
+  expect(described(open(), READING_TEXT_BYTES)).toEqual(described(open()));
+});
+
 test.each(Object.entries(STEPS))('skimming a %s log leaves out old text, in any spelling', (_, steps) => {
   const home = scratch();
   const rows = [...steps.opening(), ...Array.from({ length: 200 }, (_, i) => steps.round(20_000 + i)).flat()];
