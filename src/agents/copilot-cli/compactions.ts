@@ -35,8 +35,9 @@ export function finishCompaction(
     return;
   }
   // The summary can be in use before this row is written, so a fall since the start is no event of its own.
-  const explained = thread.events.slice(earlierEvents.length).every((event) => event.inferred);
-  if (explained) thread.events = thread.events.slice(0, earlierEvents.length);
+  const since = thread.events.slice(earlierEvents.length);
+  const fall = since.every((event) => event.inferred) ? since[0] : undefined;
+  if (fall) thread.events = thread.events.slice(0, earlierEvents.length);
   const cost = fields(data.compactionTokensUsed);
   const summary: Entry = { kind: 'summary', id, text: text(data.summaryContent) ?? '' };
   const covered = lastEntry ? thread.entries.lastIndexOf(lastEntry) + 1 : 0;
@@ -48,7 +49,19 @@ export function finishCompaction(
     durationMs: amount(cost.duration),
     spentTokens: amount((amount(cost.inputTokens) ?? 0) + (amount(cost.outputTokens) ?? 0)),
   };
+  const anchor = thread.anchors.at(-1);
   thread.compact(compaction, [...quoted, summary, ...thread.entries.slice(covered)]);
+  if (!fall || !anchor || anchor.count < covered) return;
+
+  // The calls since that fall were sent with the summary, so their reports still hold.
+  const moved = quoted.length + 1 - covered;
+  const count = anchor.count + moved;
+  const reply = anchor.reply && { ...anchor.reply, end: anchor.reply.end + moved };
+  thread.anchors = [
+    { ...anchor, count, reply, digest: thread.digests[count] ?? 0, overheadTokens: thread.overheadTokens },
+  ];
+  const measured = { after: fall.after, measured: true, callIndex: fall.callIndex };
+  thread.events = thread.events.map((event, i, all) => (i === all.length - 1 ? { ...event, ...measured } : event));
 }
 
 /** The last resort of a prompt that does not fit: the oldest messages go. The log gives only their size. */

@@ -26,7 +26,16 @@ test('a real session reads through a manual and two background compactions', () 
   expect(changes(session)).toEqual([
     [16_890, 12_221],
     [85_000, 96_000],
-    [96_000, expect.closeTo(12_100, -3)],
+    [96_000, 12_409],
+  ]);
+});
+
+test('a call that was sent with the summary before the log recorded it stays the anchor', () => {
+  const complete = row('session.compaction_complete', { summaryContent: 'In short.' });
+  const rows = [...compacting, user('third'), usage(30_000), answer, complete];
+  expect(readLog(rows).reading).toMatchObject({ tokens: 30_010, basis: 'anchored' });
+  expect(readLog([...rows, usage(35_000)]).reading.events).toMatchObject([
+    { before: 150_000, after: 30_000, measured: true },
   ]);
 });
 
