@@ -69,8 +69,12 @@ test('the alarm rings once for each crossing, and never for an old session or a 
   expect(isDue(session({ key: 'old', updatedAt: 500 }))).toBe(false);
   expect(isDue(session({ key: 'old' }))).toBe(false);
   expect(isDue(session({ key: 'child', parentId: 'a' }))).toBe(false);
+  expect(isDue(session({ key: 'touched', lastUserAt: 500 }))).toBe(false);
+  expect(isDue(session({ key: 'resumed', lastUserAt: 1500 }))).toBe(true);
   thread.compact({}, [SUMMARY]);
   expect([30_000, 155_000].map(after)).toEqual([false, true]);
+  thread.compact({}, [SUMMARY]);
+  expect(after(153_000)).toBe(false);
 });
 
 test('sub-agents follow their parent, and one without a parent is still listed', () => {
