@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
+import { fields } from '../agents/narrow';
 import { currentPlace } from '../agents/place';
 import { oneLine, parseTokens } from '../engine/format';
 import { DEFAULT_SETTINGS } from '../engine/settings';
@@ -22,6 +23,12 @@ const OPTIONS = {
   version: { type: 'boolean', short: 'v' },
 } as const;
 const EXIT = { ok: 0, unreadable: 1, usage: 2 };
+
+interface Output {
+  readonly json: boolean;
+  /** A session can span files, as after a revert in Codex. The first stands for it. */
+  readonly onePerSession: boolean;
+}
 
 async function main(): Promise<number> {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
@@ -48,14 +55,23 @@ async function main(): Promise<number> {
   };
   const files = named.length > 0 ? named : sessionsHere(options.place);
   if (files.length === 0) console.error('manometer: no agent session was found for this folder');
-  return runEach(verb, files, options, values.json ?? false);
+  return runEach(verb, files, options, { json: values.json ?? false, onePerSession: named.length === 0 });
 }
 
-async function runEach(verb: Verb, files: readonly string[], options: VerbOptions, json: boolean): Promise<number> {
+async function runEach(
+  verb: Verb,
+  files: readonly string[],
+  options: VerbOptions,
+  { json, onePerSession }: Output,
+): Promise<number> {
+  const printed = new Set<unknown>();
   let exit = EXIT.ok;
   for (const [i, file] of files.entries()) {
     try {
       const outcome = await verb(file, options);
+      const { sessionId = file } = fields(outcome.json);
+      if (onePerSession && printed.has(sessionId)) continue;
+      printed.add(sessionId);
       console.log(json ? JSON.stringify({ file, ...outcome.json }) : (i > 0 ? '\n' : '') + outcome.text());
     } catch (error) {
       exit = EXIT.unreadable;

@@ -1,5 +1,7 @@
 import { type CompactionEvent, savedPercent } from '../engine/events';
 import {
+  agentLabel,
+  anchorSource,
   estimateMark,
   exactTokens,
   oneLine,
@@ -14,19 +16,24 @@ import { colors } from './colors';
 import { table } from './table';
 
 const BAR_CELLS = 40;
+const UNCONFIGURED = '  Layer 1 is unconfigured, because the max output is unknown: pass --max-output.';
 const PAINT = { calm: colors.green, warning: colors.yellow, critical: colors.red };
 
 export function statusText(session: Session): string {
   const { reading } = session;
   return [
-    `${colors.bold(session.agentName)} · ${oneLine(reading.model ?? 'unknown model')} · ${sessionTitle(session)}`,
+    `${colors.bold(agentLabel(session))} · ${oneLine(reading.model ?? 'unknown model')} · ${sessionTitle(session)}`,
     colors.dim(oneLine(session.file ?? '', 2000)),
     '',
     `  ${bar(reading)}`,
-    '',
-    ...table(figureRows(reading), 'lrl'),
-    ...(reading.events.length > 0 ? ['', ...table(reading.events.map(eventRow), 'llrlrrl')] : []),
+    ...paragraph(table(figureRows(reading), 'lrl')),
+    ...paragraph(reading.budget && reading.ladder.layer1 === 'unconfigured' ? [UNCONFIGURED] : []),
+    ...paragraph(table(reading.events.map(eventRow), 'llrlrrl')),
   ].join('\n');
+}
+
+function paragraph(lines: readonly string[]): string[] {
+  return lines.length > 0 ? ['', ...lines] : [];
 }
 
 function bar(reading: Reading): string {
@@ -43,8 +50,9 @@ function figureRows(reading: Reading): string[][] {
   const { anchorTokens, tailTokens, budget, tokens } = reading;
   const row = (label: string, figure: number, note: string): string[] => [label, exactTokens(figure), colors.dim(note)];
   return [
-    ...(anchorTokens === undefined ? [] : [row('Anchor', anchorTokens, 'reported by the provider')]),
-    row('Tail', tailTokens, 'estimated'),
+    ...(anchorTokens === undefined
+      ? []
+      : [row('Anchor', anchorTokens, anchorSource(reading)), row('Tail', tailTokens, 'estimated')]),
     ...thresholds(reading).map((mark) =>
       row(THRESHOLD_LABELS[mark.name], mark.tokens, tokens >= mark.tokens ? 'passed' : ''),
     ),

@@ -13,6 +13,8 @@ export function status(file: string, { place, settings }: VerbOptions): Outcome 
   return {
     json: {
       agent: session.agent,
+      sessionId: session.id,
+      parentId: session.parentId ?? null,
       model: model ?? null,
       tokens,
       basis,

@@ -1,6 +1,6 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { currentPlace } from '../agents/place';
+import { sharedByWindows } from '../agents/vscode-chat/roots';
 import type { MonitorConfig } from '../monitor/protocol';
 import type { App } from './app';
 import { Configuration } from './configuration';
@@ -37,14 +37,4 @@ export function createApp(context: vscode.ExtensionContext): App {
 
 function foldersOnDisk(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? [uri.fsPath] : []));
-}
-
-/** A second window on a folder gets the storage `<id>-1`, while the chats of both stay under `<id>`. */
-function sharedByWindows(storage: string): string {
-  const workspace = path.dirname(storage);
-  return path.join(
-    path.dirname(workspace),
-    path.basename(workspace).replace(/(?<=.)-[1-9]$/, ''),
-    path.basename(storage),
-  );
 }

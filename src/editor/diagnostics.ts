@@ -16,7 +16,7 @@ export function registerDiagnostics(app: App): void {
   });
 }
 
-function diagnostics({ configuration, sessions }: App): object {
+function diagnostics({ configuration: { settings, problems }, sessions }: App): object {
   return {
     manometer: version,
     editor: `${vscode.env.appName} ${vscode.version}`,
@@ -24,8 +24,8 @@ function diagnostics({ configuration, sessions }: App): object {
     remote: vscode.env.remoteName ?? null,
     trusted: vscode.workspace.isTrusted,
     folders: vscode.workspace.workspaceFolders?.length ?? 0,
-    settings: configuration.settings,
-    settingProblems: configuration.problems,
+    settings: { ...settings, models: Object.entries(settings.models).map(([id, limits]) => [bareModel(id), limits]) },
+    settingProblems: problems,
     sessions: sessions.all.map((session) => figuresOf(session, session === sessions.shown)),
   };
 }
@@ -34,5 +34,10 @@ function diagnostics({ configuration, sessions }: App): object {
 function figuresOf({ agent, mode, parentId, updatedAt, problem, reading }: Session, shown: boolean): object {
   const events = reading.events.slice(-NEWEST_EVENTS).map((event) => ({ ...event, reason: undefined }));
   const facts = { agent, mode, shown, subAgent: parentId !== undefined, stale: problem !== undefined };
-  return { ...facts, updated: new Date(updatedAt).toISOString(), ...reading, events };
+  return { ...facts, updated: new Date(updatedAt).toISOString(), ...reading, model: bareModel(reading.model), events };
+}
+
+/** A local model's id can be its path, and a Bedrock ARN holds an account number. */
+function bareModel(id: string | undefined): string | undefined {
+  return id?.split(/[\\/]/).at(-1);
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { age, sessionTitle, shortPressure } from '../engine/format';
+import { age, agentLabel, sessionTitle, shortPressure } from '../engine/format';
 import { inFamilyOrder, type Session } from '../engine/session';
 import type { App } from './app';
 import { registerCommand } from './command';
@@ -33,10 +33,6 @@ function itemOf(session: Session, isPicked: boolean, now: number): SessionItem {
   return {
     key: session.key,
     label: (isPicked ? '$(pinned) ' : '') + (isSubAgent ? '$(indent) ' : '') + plainLabel(sessionTitle(session), 44),
-    description: [
-      session.agentName + (isSubAgent ? ' sub-agent' : ''),
-      age(session.updatedAt, now),
-      shortPressure(session.reading),
-    ].join(' · '),
+    description: [agentLabel(session), age(session.updatedAt, now), shortPressure(session.reading)].join(' · '),
   };
 }

@@ -1,6 +1,15 @@
 import * as vscode from 'vscode';
 import type { Budget } from '../engine/budget';
-import { exactTokens, oneLine, plural, SOURCE_LABELS, sessionTitle, THRESHOLD_LABELS } from '../engine/format';
+import {
+  agentLabel,
+  anchorSource,
+  exactTokens,
+  oneLine,
+  plural,
+  SOURCE_LABELS,
+  sessionTitle,
+  THRESHOLD_LABELS,
+} from '../engine/format';
 import { type Reading, thresholds } from '../engine/reading';
 import type { Session } from '../engine/session';
 
@@ -22,7 +31,7 @@ export function sessionTooltip(session: Session): vscode.MarkdownString {
   const { reading, key } = session;
   const rows = [...requestRows(reading), ...(reading.budget ? budgetRows(reading.budget) : []), ...markRows(reading)];
   return markdown([
-    `**${session.agentName}** · ${literal(reading.model ?? 'unknown model')} · ${literal(sessionTitle(session))}`,
+    `**${agentLabel(session)}** · ${literal(reading.model ?? 'unknown model')} · ${literal(sessionTitle(session))}`,
     [
       '| | Tokens | |',
       '|:--|--:|:--|',
@@ -42,8 +51,8 @@ function requestRows({ tokens, anchorTokens, tailTokens, basis }: Reading): Row[
   const total: Row = ['**Next request**', `**${exactTokens(tokens)}**`, basis];
   if (anchorTokens === undefined) return [total];
   return [
-    ['Anchor', exactTokens(anchorTokens), 'reported by the provider'],
-    [`${tailTokens < 0 ? '−' : '\\+'} Tail`, exactTokens(Math.abs(tailTokens)), 'since that report'],
+    ['Anchor', exactTokens(anchorTokens), anchorSource({ basis })],
+    [`${tailTokens < 0 ? '−' : '\\+'} Tail`, exactTokens(Math.abs(tailTokens)), 'since then'],
     total,
   ];
 }

@@ -35,6 +35,15 @@ export function estimateMark({ basis }: Pick<Reading, 'basis'>): string {
   return basis === 'estimated' ? '~' : '';
 }
 
+/** An estimated reading may rest on the agent's own count, or on another model's report. */
+export function anchorSource({ basis }: Pick<Reading, 'basis'>): string {
+  return basis === 'anchored' ? 'reported by the provider' : 'the last known size';
+}
+
+export function agentLabel({ agentName, parentId }: Pick<Session, 'agentName' | 'parentId'>): string {
+  return parentId === undefined ? agentName : `${agentName} sub-agent`;
+}
+
 /** "~18.1k / 174k (10%)" */
 export function shortPressure(reading: Reading): string {
   const tokens = estimateMark(reading) + shortTokens(reading.tokens);

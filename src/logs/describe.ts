@@ -5,12 +5,19 @@ import type { Settings } from '../engine/settings';
 import type { CountText } from '../engine/sizing';
 import type { Log } from './log-file';
 
+function idOfLog(file: string, { facts }: Log): string {
+  return facts.id ?? path.parse(file).name;
+}
+
+export function keyOfLog(file: string, log: Log): string {
+  return sessionKey(log.agent.id, idOfLog(file, log));
+}
+
 export function describeLog(file: string, log: Log, settings: Settings, countText?: CountText): Session {
-  const id = log.facts.id ?? path.parse(file).name;
   return {
     ...log.facts,
-    key: sessionKey(log.agent.id, id),
-    id,
+    key: keyOfLog(file, log),
+    id: idOfLog(file, log),
     agent: log.agent.id,
     agentName: log.agent.name,
     mode: 'watched',

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Agent, LogRoot, Place } from '../agents/agent';
 import { isInWorkspace } from '../agents/place';
@@ -39,11 +39,21 @@ export function listLogs(agent: Agent, root: LogRoot, below: readonly string[] =
   return listing;
 }
 
-/** Undefined while the log does not say where it runs. */
+/** Undefined while the log does not say where it runs, or cannot be read. */
 export function belongsHere({ file, agent, root }: FoundLog, place: Place): boolean | undefined {
   if (root.owned) return true;
-  const cwd = agent.cwdOf?.(file);
-  return cwd === undefined ? undefined : isInWorkspace(cwd, place);
+  try {
+    const cwd = agent.cwdOf?.(file);
+    return cwd === undefined ? undefined : isInWorkspace(cwd, place);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder that was opened through a link has two paths. Agents in a terminal record the real one, and others not. */
+export function withRealFolders(place: Place): Place {
+  const real = place.folders.filter((folder) => existsSync(folder)).map((folder) => realpathSync(folder));
+  return { ...place, folders: [...new Set([...place.folders, ...real])] };
 }
 
 export function newestFirst(a: FoundLog, b: FoundLog): number {

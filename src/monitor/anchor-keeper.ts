@@ -1,5 +1,5 @@
 import { type Anchor, pruneAnchors, retainAnchors } from '../engine/anchors';
-import type { Context } from '../engine/thread';
+import type { Recorder } from '../engine/recorder';
 import { causeOf } from '../errors';
 import { loadAnchors, saveAnchors } from '../store/anchors';
 import { sessionDir } from '../store/session-dir';
@@ -25,20 +25,26 @@ export class AnchorKeeper {
     );
   }
 
-  /** The thread's own anchors, and the stored ones that still match it. */
-  merge({ anchors, digests }: Context, logFile: string | undefined): readonly Anchor[] {
-    if (!this.#anchors) return anchors;
-    const byCount = new Map(
-      [...pruneAnchors(this.#anchors, digests), ...anchors].map((anchor) => [anchor.count, anchor]),
-    );
-    const merged = retainAnchors([...byCount.values()].sort((a, b) => a.count - b.count));
-    if (JSON.stringify(merged) !== JSON.stringify(this.#anchors)) this.#write(() => saveAnchors(this.#dir, merged));
-    if (logFile && logFile !== this.#tiedTo && merged.length > 0) {
+  /** A copy of the thread that also has the stored anchors which still match it. */
+  restore(thread: Recorder): Recorder {
+    const { anchors, digests, overheadTokens } = thread;
+    // The overhead of such a log is itself worked out from usage, so a different figure is no change in the prompt.
+    const stored = pruneAnchors(this.#anchors ?? [], digests).map((anchor) => ({ ...anchor, overheadTokens }));
+    const byCount = new Map([...stored, ...anchors].map((anchor) => [anchor.count, anchor]));
+    const copy = thread.fork();
+    copy.anchors = retainAnchors([...byCount.values()].sort((a, b) => a.count - b.count));
+    return copy;
+  }
+
+  /** Takes the anchors of a restored thread. Does nothing until the stored ones are loaded. */
+  store(anchors: readonly Anchor[], logFile: string | undefined): void {
+    if (!this.#anchors) return;
+    if (JSON.stringify(anchors) !== JSON.stringify(this.#anchors)) this.#write(() => saveAnchors(this.#dir, anchors));
+    if (logFile && logFile !== this.#tiedTo && anchors.length > 0) {
       this.#tiedTo = logFile;
       this.#write(() => tieToLogs(this.#dir, [logFile]));
     }
-    this.#anchors = merged;
-    return merged;
+    this.#anchors = anchors;
   }
 
   #write(write: () => Promise<void>): void {

@@ -51,7 +51,7 @@ export function chatJobs(tracker: Tracker): ChatJobs {
 
   return {
     awaitChatActivity(folders, timeoutMs) {
-      if (!watching) activity.watch(folders, (message) => tracker.warn(message));
+      if (!watching) activity.watch(folders, tracker.warn);
       watching = true;
       return activity.next(timeoutMs);
     },

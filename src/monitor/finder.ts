@@ -1,16 +1,20 @@
 import path from 'node:path';
 import { AGENTS } from '../agents';
 import type { LogRoot, Place } from '../agents/agent';
-import { belongsHere, type FoundLog, newestFirst } from '../logs/discover';
+import { belongsHere, type FoundLog, newestFirst, withRealFolders } from '../logs/discover';
+import { MOST_LISTED } from './listing';
 import { RootWatcher } from './root-watcher';
 
 export interface FinderListener {
-  /** A log of this workspace is there, has changed or is gone. `live` is false for those found at the start. */
-  onLog(file: string, live: boolean): void;
+  /** A log of this workspace was there already. Returns whether it holds a main session. */
+  onOldLog(file: string): boolean;
+  /** A log of this workspace appeared, changed or went. */
+  onChange(file: string): void;
   onProblem(message: string): void;
 }
 
-const MOST_OLD_LOGS = 100;
+/** Only reading a log shows that it is a sub-agent's, so the search for main sessions needs an end of its own. */
+const MOST_OLD_LOGS = 2000;
 /** Old logs are looked at in slices this long, so that a live session never waits for them. */
 const SLICE_MS = 40;
 
@@ -26,72 +30,71 @@ export class Finder {
   #nextSlice: NodeJS.Immediate | undefined;
 
   constructor(place: Place, listener: FinderListener) {
-    this.#place = place;
+    this.#place = withRealFolders(place);
     this.#listener = listener;
     for (const agent of AGENTS) {
-      for (const root of agent.roots(place)) {
+      for (const root of agent.roots(this.#place)) {
         const watcher = new RootWatcher(agent, root, {
-          onLog: (log) => this.#offer(log, true),
+          onLog: (log) => this.#changed(log),
           onRestart: (logs) => this.#offerOld(logs),
-          onOther: (file) => this.#otherChanged(file),
+          onOther: (file, renamed) => this.#otherChanged(file, renamed),
           onProblem: (message) => listener.onProblem(message),
         });
         this.#watchers.set(root, watcher);
       }
     }
-    this.#offerOld([...this.#watchers.values()].flatMap((watcher) => watcher.start()));
   }
 
-  dispose(): void {
-    clearImmediate(this.#nextSlice);
-    for (const watcher of this.#watchers.values()) watcher.dispose();
+  start(): void {
+    this.#offerOld([...this.#watchers.values()].flatMap((watcher) => watcher.start()));
   }
 
   #offerOld(logs: readonly FoundLog[]): void {
     clearImmediate(this.#nextSlice);
     this.#backlog = [...this.#backlog, ...logs].sort(newestFirst).reverse();
-    this.#offerSlice(MOST_OLD_LOGS);
+    this.#offerSlice({ sessions: MOST_LISTED, logs: MOST_OLD_LOGS });
   }
 
-  #offerSlice(wanted: number): void {
+  #offerSlice(left: { sessions: number; logs: number }): void {
     const until = performance.now() + SLICE_MS;
-    let left = wanted;
-    while (left > 0 && performance.now() < until) {
+    while (left.sessions > 0 && left.logs > 0) {
+      if (performance.now() >= until) {
+        this.#nextSlice = setImmediate(() => this.#offerSlice(left));
+        return;
+      }
       const log = this.#backlog.pop();
       if (!log) return;
-      if (this.#offer(log, false)) left--;
+      if (!this.#isOwn(log)) continue;
+      left.logs--;
+      if (this.#listener.onOldLog(log.file)) left.sessions--;
     }
-    if (left > 0) this.#nextSlice = setImmediate(() => this.#offerSlice(left));
-    else this.#backlog = [];
+    this.#backlog = [];
   }
 
-  #offer(log: FoundLog, live: boolean): boolean {
-    const belongs = this.#belongs.get(log.file) ?? this.#decide(log);
-    if (belongs) this.#listener.onLog(log.file, live);
+  #changed(log: FoundLog): void {
+    if (this.#isOwn(log)) this.#listener.onChange(log.file);
     if (log.modifiedAt === 0) this.#belongs.delete(log.file);
-    return belongs === true;
   }
 
-  #decide(log: FoundLog): boolean | undefined {
-    let belongs: boolean | undefined;
-    try {
-      belongs = belongsHere(log, this.#place);
-    } catch {
-      // Gone, or not readable yet. Its next change asks again.
-    }
+  /** A log that does not say yet is asked again at its next change. */
+  #isOwn(log: FoundLog): boolean {
+    const known = this.#belongs.get(log.file);
+    if (known !== undefined) return known;
+    const belongs = belongsHere(log, this.#place);
     if (belongs !== undefined) this.#belongs.set(log.file, belongs);
     if (belongs) this.#watchers.get(log.root)?.keep(log.file);
     if (belongs !== false)
       for (const file of log.agent.companions?.(log.file) ?? []) this.#logOfCompanion.set(file, log);
-    return belongs;
+    return belongs === true;
   }
 
-  #otherChanged(file: string): void {
+  #otherChanged(file: string, renamed: boolean): void {
     const log = this.#logOfCompanion.get(file);
-    if (log) this.#offer(log, true);
-    // A folder that is moved away takes its logs along without an event for each.
+    if (log) this.#changed(log);
+    if (!renamed) return;
+    // A folder that is moved away takes its logs along without an event for each, and a superseded log is none any more.
     for (const [known, belongs] of this.#belongs) {
-      if (belongs && known.startsWith(file + path.sep)) this.#listener.onLog(known, true);
+      if (belongs && (known === file || known.startsWith(file + path.sep))) this.#listener.onChange(known);
     }
   }
 }

@@ -1,20 +1,25 @@
 import type { Session } from '../engine/session';
 import type { Call } from '../engine/thread';
+import { hasBegun, newestSessions } from './listing';
 import type { MonitorEvents } from './protocol';
 
 const MOST_REPORTS_LOGGED = 20;
 
 /** Tells the editor what changed. Where several origins hold one session, the one written last stands for it. */
 export class Publisher {
+  shownKey: string | undefined;
+
   readonly #events: MonitorEvents;
+  readonly #onRemove: (origin: string) => void;
   readonly #byOrigin = new Map<string, readonly Session[]>();
   readonly #lastLogged = new Map<string, number>();
   readonly #warned = new Set<string>();
   #sent = new Map<string, Session>();
   #sending: NodeJS.Immediate | undefined;
 
-  constructor(events: MonitorEvents) {
+  constructor(events: MonitorEvents, onRemove: (origin: string) => void) {
     this.#events = events;
+    this.#onRemove = onRemove;
     this.#sendSoon();
   }
 
@@ -47,7 +52,9 @@ export class Publisher {
   }
 
   remove(origin: string): void {
-    if (this.#byOrigin.delete(origin)) this.#sendSoon();
+    if (!this.#byOrigin.delete(origin)) return;
+    this.#onRemove(origin);
+    this.#sendSoon();
   }
 
   /** Logs each distinct message once. */
@@ -66,10 +73,6 @@ export class Publisher {
     this.#lastLogged.set(key, last.index);
   }
 
-  dispose(): void {
-    clearImmediate(this.#sending);
-  }
-
   #newest(): Map<string, { origin: string; session: Session }> {
     const newest = new Map<string, { origin: string; session: Session }>();
     for (const [origin, sessions] of this.#byOrigin)
@@ -82,11 +85,22 @@ export class Publisher {
 
   #sendSoon(): void {
     this.#sending ??= setImmediate(() => {
+      const listed = this.#prune().filter(hasBegun);
+      const changed = listed.filter((session) => this.#sent.get(session.key) !== session);
       this.#sending = undefined;
-      const current = new Map([...this.#newest()].map(([key, { session }]) => [key, session]));
-      const changed = [...current.values()].filter((session) => this.#sent.get(session.key) !== session);
-      this.#sent = current;
-      this.#events.sessionsChanged(changed, [...current.keys()]);
+      this.#sent = new Map(listed.map((session) => [session.key, session]));
+      this.#events.sessionsChanged(changed, [...this.#sent.keys()]);
     });
+  }
+
+  /** Forgets all but the newest sessions, and returns those. The others come back when their logs change. */
+  #prune(): Session[] {
+    const all = [...this.#newest().values()].map(({ session }) => session);
+    const kept = newestSessions(all, this.shownKey);
+    const keys = new Set(kept.map(({ key }) => key));
+    for (const [origin, sessions] of this.#byOrigin)
+      if (!sessions.some(({ key }) => keys.has(key))) this.remove(origin);
+    for (const key of this.#lastLogged.keys()) if (!keys.has(key)) this.#lastLogged.delete(key);
+    return kept;
   }
 }

@@ -1,4 +1,5 @@
 import { type CountText, countByCharacters } from '../engine/sizing';
+import { causeOf } from '../errors';
 import { countWithTokenizer } from '../logs/count';
 
 /** Lets the character-based figure reach the editor before the load blocks the worker. */
@@ -12,18 +13,21 @@ export class Refiner {
   };
 
   readonly #onLoad: () => void;
+  readonly #warn: (message: string) => void;
   #loading: NodeJS.Timeout | undefined;
 
-  constructor(onLoad: () => void) {
+  constructor(onLoad: () => void, warn: (message: string) => void) {
     this.#onLoad = onLoad;
-  }
-
-  dispose(): void {
-    clearTimeout(this.#loading);
+    this.#warn = warn;
   }
 
   #load(): void {
-    countWithTokenizer(' ');
+    try {
+      countWithTokenizer(' ');
+    } catch (error) {
+      this.#warn(`Cannot load the tokenizer, so tails are sized by their characters: ${causeOf(error)}`);
+      return;
+    }
     this.countText = countWithTokenizer;
     this.#onLoad();
   }

@@ -9,8 +9,8 @@ export interface RootListener {
   onLog(log: FoundLog): void;
   /** The root was made, replaced or removed, and now holds these. */
   onRestart(logs: FoundLog[]): void;
-  /** Any other name in a watched folder changed. */
-  onOther(file: string): void;
+  /** Any other name in a watched folder changed. `renamed` is true where it came or went. */
+  onOther(file: string, renamed: boolean): void;
   onProblem(message: string): void;
 }
 
@@ -35,7 +35,8 @@ export class RootWatcher {
 
   /** Returns the logs that are there already. */
   start(): FoundLog[] {
-    this.dispose();
+    for (const watcher of this.#ancestors.splice(0)) watcher.close();
+    this.#unwatch(this.#root.dir);
     const missing = this.#watchAncestors();
     // A folder that was made just before its parent's watch began sends no event.
     return missing !== undefined && existsSync(missing) ? this.start() : this.#scan([]);
@@ -44,11 +45,6 @@ export class RootWatcher {
   /** Watches a log's folder however old it is, because its session can be resumed. */
   keep(file: string): void {
     this.#watchDir(path.dirname(file));
-  }
-
-  dispose(): void {
-    for (const watcher of this.#ancestors.splice(0)) watcher.close();
-    this.#unwatch(this.#root.dir);
   }
 
   /** Returns the highest folder on the way to the root that does not exist. */
@@ -69,7 +65,7 @@ export class RootWatcher {
   }
 
   #restart(): void {
-    this.#listener.onOther(this.#root.dir);
+    this.#listener.onOther(this.#root.dir, true);
     this.#listener.onRestart(this.start());
   }
 
@@ -118,7 +114,7 @@ export class RootWatcher {
       this.#listener.onLog({ file, modifiedAt: modifiedTime(file), agent: this.#agent, root: this.#root });
       return;
     }
-    this.#listener.onOther(file);
+    this.#listener.onOther(file, renamed);
     if (!this.#root.enters(relative)) return;
     // A watch does not outlive its folder, even when another of the same name takes its place.
     if (renamed) this.#unwatch(file);

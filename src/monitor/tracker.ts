@@ -1,15 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ForgottenItem } from '../engine/forgotten';
 import type { Session } from '../engine/session';
 import type { Settings } from '../engine/settings';
 import { causeOf, errorCode } from '../errors';
-import { describeLog, withSubagents } from '../logs/describe';
+import { describeLog, keyOfLog, withSubagents } from '../logs/describe';
 import type { Log } from '../logs/log-file';
 import { AnchorKeeper } from './anchor-keeper';
 import { Finder } from './finder';
-import { OpenLogs } from './open-logs';
+import { OpenLogs, type Purpose } from './open-logs';
 import type { MonitorConfig, MonitorEvents } from './protocol';
 import { Publisher } from './publisher';
 import { Refiner } from './refiner';
+import { Sweeper } from './sweeper';
 
 /** A session read from a source that is fresher than its log, and cannot be read again. */
 export interface Snapshot extends Log {
@@ -19,69 +21,64 @@ export interface Snapshot extends Log {
 /** One write is several file system events, and one tool round several writes. */
 const SETTLE_MS = 15;
 
-/** Keeps a current session for each log of the workspace. */
+/** Keeps a current session for each log of the workspace. An origin is the path of a log, or the key of a snapshot. */
 export class Tracker {
   config: MonitorConfig;
+  readonly warn = (message: string): void => this.#publisher.warn(message);
 
   readonly #publisher: Publisher;
   readonly #logs: OpenLogs;
-  readonly #finder: Finder;
-  readonly #refiner = new Refiner(() => this.#refreshShown());
+  readonly #sweeper: Sweeper;
+  readonly #refiner = new Refiner(() => this.#refreshSession(this.#publisher.shownKey), this.warn);
   readonly #snapshots = new Map<string, Snapshot>();
+  /** For each session that loses usage, from when it is first shown or changes. */
+  readonly #keepers = new Map<string, AnchorKeeper>();
   readonly #dirty = new Set<string>();
   #settling: NodeJS.Timeout | undefined;
-  #shown: { readonly key: string; keeper?: AnchorKeeper } | undefined;
 
   constructor(config: MonitorConfig, events: MonitorEvents) {
     this.config = config;
-    this.#publisher = new Publisher(events);
+    this.#publisher = new Publisher(events, (origin) => this.#release(origin));
     this.#logs = new OpenLogs(config.place, (file, cause) => this.warn(`${file}: skipped, because ${cause}`));
-    this.#finder = new Finder(config.place, {
-      onLog: (file, live) => (live ? this.#refreshSoon(file) : this.#refresh(file, 'once')),
-      onProblem: (message) => this.warn(message),
-    });
+    this.#sweeper = new Sweeper([config.workspaceStorage, config.globalStorage], this.warn);
+    new Finder(config.place, {
+      onOldLog: (file) => this.#refresh(file, 'once').some(({ parentId }) => parentId === undefined),
+      onChange: (file) => this.#refreshSoon(file),
+      onProblem: this.warn,
+    }).start();
+    this.#sweeper.sweep();
   }
 
   useSettings(settings: Settings): void {
+    if (isDeepStrictEqual(settings, this.config.settings)) return;
     this.config = { ...this.config, settings };
     for (const origin of this.#publisher.origins()) this.#refresh(origin, 'once');
   }
 
-  /** The session on screen gets the tokenizer and stored anchors. */
+  /** The session on screen is counted with the tokenizer, and outlasts its log. */
   show(key: string | undefined): void {
-    if (key === this.#shown?.key) return;
-    const previous = this.#shownOrigin();
-    this.#shown = key === undefined ? undefined : { key };
+    const previous = this.#originOf(this.#publisher.shownKey);
+    this.#publisher.shownKey = key;
     if (previous && this.#publisher.hasProblem(previous)) this.#refresh(previous, 'once');
-    this.#refreshShown();
+    this.#refreshSession(key);
   }
 
   /** The freshest state of a session. */
-  logOf(key: string, purpose: 'follow' | 'detail' = 'follow'): Snapshot | undefined {
-    const origin = this.#publisher.originOf(key);
+  logOf(key: string, purpose: Purpose = 'follow'): Snapshot | undefined {
+    const origin = this.#originOf(key);
     const logs = origin === undefined ? [] : withSubagents(this.#read(origin, purpose));
-    return logs.find((log) => log.facts.id === this.sessionOf(key)?.id) ?? logs[0];
+    const log = logs.find(({ facts }) => facts.id === this.sessionOf(key)?.id) ?? logs[0];
+    return log && this.#withStoredAnchors(key, log);
   }
 
   sessionOf(key: string): Session | undefined {
     return this.#publisher.sessionOf(key);
   }
 
-  /** Stands for the session until its log is written again. */
+  /** Stands for the session until its log is written again, or deleted. */
   putSnapshot(key: string, log: Snapshot): void {
     this.#snapshots.set(key, log);
     this.#refresh(key, 'follow');
-  }
-
-  warn(message: string): void {
-    this.#publisher.warn(message);
-  }
-
-  dispose(): void {
-    clearTimeout(this.#settling);
-    this.#finder.dispose();
-    this.#refiner.dispose();
-    this.#publisher.dispose();
   }
 
   #refreshSoon(file: string): void {
@@ -93,52 +90,69 @@ export class Tracker {
     }, SETTLE_MS);
   }
 
-  #shownOrigin(): string | undefined {
-    return this.#shown && this.#publisher.originOf(this.#shown.key);
+  #originOf(key: string | undefined): string | undefined {
+    return key === undefined ? undefined : this.#publisher.originOf(key);
   }
 
-  #refreshShown(): void {
-    const origin = this.#shownOrigin();
+  #refreshSession(key: string | undefined): void {
+    const origin = this.#originOf(key);
     if (origin) this.#refresh(origin, 'follow');
   }
 
-  /** An origin is the path of a log, or the key of a snapshot. */
-  #read(origin: string, purpose: 'once' | 'follow' | 'detail'): Log {
+  #read(origin: string, purpose: Purpose): Log {
     return this.#snapshots.get(origin) ?? this.#logs.read(origin, purpose);
   }
 
-  #refresh(origin: string, purpose: 'once' | 'follow'): void {
+  /** Returns the sessions that the origin holds, and none where it cannot be read. */
+  #refresh(origin: string, purpose: Purpose): readonly Session[] {
     try {
-      const sessions = withSubagents(this.#read(origin, purpose)).map((log) => {
-        const session = this.#describe(origin, log);
-        if (purpose === 'follow' && !session.viaManometer) this.#publisher.logReports(session, log.thread.calls);
-        return session;
-      });
+      const sessions = withSubagents(this.#read(origin, purpose)).map((log) => this.#describe(origin, log, purpose));
       this.#publisher.put(origin, sessions);
       for (const { key } of sessions) {
-        const isOvertaken = this.#publisher.originOf(key) !== key;
-        if (isOvertaken && this.#snapshots.delete(key)) this.#publisher.remove(key);
+        if (this.#snapshots.has(key) && this.#originOf(key) !== key) this.#publisher.remove(key);
       }
+      return sessions;
     } catch (error) {
       this.#logs.close(origin);
-      if (errorCode(error) !== 'ENOENT') this.#publisher.fail(origin, causeOf(error));
-      else if (origin === this.#shownOrigin()) this.#publisher.fail(origin, 'its log was deleted');
-      else this.#publisher.remove(origin);
+      if (errorCode(error) === 'ENOENT') this.#deleted(origin);
+      else this.#publisher.fail(origin, causeOf(error));
+      return [];
     }
   }
 
-  #describe(origin: string, log: Log): Session {
+  #describe(origin: string, log: Log, purpose: Purpose): Session {
     const { settings, workspaceStorage } = this.config;
-    const described = describeLog(origin, log, settings);
-    const file = this.#snapshots.has(origin) ? this.sessionOf(described.key)?.file : origin;
-    const shown = this.#shown;
-    if (shown?.key !== described.key) return { ...described, file };
-
-    if (log.agent.losesUsage) {
-      const warn = (message: string): void => this.warn(message);
-      shown.keeper ??= new AnchorKeeper(workspaceStorage, shown.key, () => this.#refreshShown(), warn);
-      log.thread.anchors = [...shown.keeper.merge(log.thread, file)];
+    const key = keyOfLog(origin, log);
+    if (log.agent.losesUsage && purpose === 'follow' && !this.#keepers.has(key)) {
+      this.#keepers.set(key, new AnchorKeeper(workspaceStorage, key, () => this.#refreshSession(key), this.warn));
     }
-    return { ...describeLog(origin, log, settings, this.#refiner.countText), file };
+    const restored = this.#withStoredAnchors(key, log);
+    const file = origin === key ? this.sessionOf(key)?.file : origin;
+    // A log that lags behind its snapshot would prune the newest anchors.
+    const lags = log.modifiedAt < (this.#snapshots.get(key)?.modifiedAt ?? 0);
+    if (!lags) this.#keepers.get(key)?.store(restored.thread.anchors, file);
+
+    const countText = key === this.#publisher.shownKey ? this.#refiner.countText : undefined;
+    const session = { ...describeLog(origin, restored, settings, countText), file };
+    if (purpose === 'follow' && !session.viaManometer) this.#publisher.logReports(session, log.thread.calls);
+    return session;
+  }
+
+  #withStoredAnchors(key: string, log: Log): Log {
+    const keeper = this.#keepers.get(key);
+    return keeper ? { ...log, thread: keeper.restore(log.thread) } : log;
+  }
+
+  #deleted(file: string): void {
+    for (const key of this.#snapshots.keys()) if (this.sessionOf(key)?.file === file) this.#publisher.remove(key);
+    if (file === this.#originOf(this.#publisher.shownKey)) this.#publisher.fail(file, 'its log was deleted');
+    else this.#publisher.remove(file);
+    this.#sweeper.sweepLater();
+  }
+
+  #release(origin: string): void {
+    this.#snapshots.delete(origin);
+    this.#logs.close(origin);
+    for (const key of this.#keepers.keys()) if (!this.sessionOf(key)) this.#keepers.delete(key);
   }
 }

@@ -1,9 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Settings } from '../engine/settings';
-import { causeOf } from '../errors';
-import { sessionsDir } from '../store/session-dir';
-import { sweep } from '../store/sweep';
 import { type ChatJobs, chatJobs } from './chat-jobs';
 import type { MonitorConfig, MonitorEvents } from './protocol';
 import { type SessionJobs, sessionJobs } from './session-jobs';
@@ -36,7 +33,3 @@ const editor = createBirpc<MonitorEvents, MonitorJobs>(jobs, {
   on: (listener) => parentPort?.on('message', listener),
   eventNames: ['sessionsChanged', 'log'],
 });
-
-for (const storage of new Set([config.workspaceStorage, config.globalStorage])) {
-  sweep(sessionsDir(storage)).catch((error: unknown) => tracker.warn(`Cannot clean up stored data: ${causeOf(error)}`));
-}

@@ -6,11 +6,11 @@ const WORKER = path.resolve(import.meta.dirname, '../../dist/worker.js');
 const SETTINGS = { layer1Enabled: true, protectedTools: [], models: {} };
 
 /** Runs the built worker as the editor does, on a home of the caller's. */
-export function startMonitor({ home, folders, env = {} }) {
+export function startMonitor({ home, folders, env = {}, script = WORKER }) {
   const workspaceStorage = path.join(home, 'User/workspaceStorage/one/manometer');
   const globalStorage = path.join(home, 'User/globalStorage/manometer');
   const place = { home, env, platform: process.platform, folders, editor: { workspaceStorage, globalStorage } };
-  const worker = new Worker(WORKER, { workerData: { place, settings: SETTINGS, workspaceStorage, globalStorage } });
+  const worker = new Worker(script, { workerData: { place, settings: SETTINGS, workspaceStorage, globalStorage } });
   const sessions = new Map();
   const lines = [];
   const events = {

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startMonitor } from '../monitor/start.mjs';
@@ -23,8 +23,7 @@ const ended = (sessionId, timestamp, promptTokens) => ({
   result: { metadata: { sessionId, toolCallRounds: [{ id: `round_${timestamp}`, response: 'Done.', toolCalls: [] }] } },
 });
 
-async function window() {
-  const home = scratch();
+async function window(home = scratch()) {
   const folders = { transcripts: path.join(home, 'copilot/transcripts'), logs: path.join(home, 'logs') };
   const log = write(path.join(folders.logs, 'Chat.log'), 'ccreq:0 | success | model | 1ms | [panel/editAgent]\n');
   write(path.join(folders.transcripts, 'old.jsonl'), [{ type: 'session.start' }]);
@@ -43,7 +42,11 @@ async function window() {
     await activity();
     while (await activity(50));
   };
-  return { monitor, log, activity, take, startTurn };
+  const save = (sessionId, requests) =>
+    write(path.join(monitor.workspaceStorage, `../chatSessions/${sessionId}.jsonl`), [
+      { kind: 0, v: { sessionId, requests } },
+    ]);
+  return { home, monitor, log, activity, take, startTurn, save };
 }
 
 test("a chat's model call is activity, and an inline suggestion is none", async () => {
@@ -103,4 +106,36 @@ test("an export keeps the title and the limits of the chat's file, until the mod
   expect((await take(requests)).needsLimitOf).toBe('vendor/large');
   const { session } = await take(requests, { inputLimits: new Map([['vendor/large', 300_000]]) });
   expect(session.reading.budget.inputLimit).toBe(290_000);
+});
+
+test('a chat that nobody has written to is no session yet', async () => {
+  const { monitor, save } = await window();
+  save('blank', []);
+  save('one', [ended('one', 1000, 20_000)]);
+  await monitor.until((sessions) => sessions.has('vscode-chat:one'));
+  expect(monitor.sessions.size).toBe(1);
+});
+
+test('a deleted chat takes its export along', async () => {
+  const { monitor, take, save } = await window();
+  const first = ended('one', 1000, 20_000);
+  const file = save('one', [first]);
+  await monitor.until((sessions) => sessions.size === 1);
+  expect((await take([first, ended('one', 2000, 30_000)])).session.reading.anchorTokens).toBe(30_000);
+  rmSync(file);
+  await monitor.until((sessions) => sessions.size === 0);
+});
+
+test('usage that only an export held still anchors the chat after a restart, also if it was not on screen', async () => {
+  const { home, monitor, take, save } = await window();
+  const { tokens } = (await take([ended('one', 1000, 12_000)])).session.reading;
+  const stored = path.join(monitor.workspaceStorage, 'sessions/vscode-chat.one/token-anchors.json');
+  await expect.poll(() => existsSync(stored), { timeout: 10_000 }).toBe(true);
+  await monitor.stop();
+  save('one', [ended('one', 1000, undefined)]);
+
+  const { sessions, jobs, until } = (await window(home)).monitor;
+  await jobs.show('vscode-chat:one');
+  await until(() => sessions.get('vscode-chat:one')?.reading.basis === 'anchored');
+  expect(sessions.get('vscode-chat:one').reading.tokens).toBeCloseTo(tokens, -1);
 });

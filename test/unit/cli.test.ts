@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, truncateSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { version } from '../../package.json';
@@ -77,6 +77,20 @@ test("without files, status takes the current folder's sessions", () => {
   const files = cli(['status', '--json'], { home, cwd }).json.map(({ file }) => file);
   expect(files.sort()).toEqual(own.map(({ file }) => file).sort());
   expect(cli(['status']).stderr).toContain('no agent session');
+});
+
+test('without files, a session of two files is listed once, and a log that cannot be opened costs no other', () => {
+  const home = scratch();
+  const first = codexSession({ home, cwd: home });
+  first.turn(50_000);
+  utimesSync(first.file, 1000, 1000);
+  const second = codexSession({ home, cwd: home, id: first.id, day: '2027/01/05' });
+  second.turn(20_000);
+  symlinkSync(path.join(home, 'gone'), first.file.replace(first.id, 'dangling'), 'junction');
+  expect(cli(['status', '--json'], { home })).toMatchObject({
+    status: 0,
+    json: [{ file: second.file, sessionId: first.id }],
+  });
 });
 
 test('status for people has a bar and a table, colour only where wanted, and no escape from the log', () => {

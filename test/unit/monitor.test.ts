@@ -1,10 +1,11 @@
 import {
   appendFileSync,
-  existsSync,
+  copyFileSync,
   mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  symlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
@@ -12,16 +13,15 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isInWorkspace } from '../../src/agents/place';
 import { DEFAULT_SETTINGS } from '../../src/engine/settings';
-import { sweep, tieToLogs } from '../../src/store/sweep';
 import { claudeSession, codexSession } from '../monitor/sessions.mjs';
 import { startMonitor } from '../monitor/start.mjs';
-import { cli, scratch, write } from './support';
+import { cli, ROOT, scratch, write } from './support';
 
 function workspace() {
   const home = scratch();
   const cwd = path.join(home, 'проект');
-  const start = (folders = [cwd]) => {
-    const monitor = startMonitor({ home, folders });
+  const start = (folders = [cwd], script = undefined) => {
+    const monitor = startMonitor({ home, folders, script });
     onTestFinished(monitor.stop);
     const anchored = ({ key }, tokens) => monitor.until((all) => all.get(key)?.reading.anchorTokens === tokens);
     return { ...monitor, anchored };
@@ -55,6 +55,43 @@ test('each folder of a workspace brings its sessions and those of its subfolders
   const monitor = start([cwd, second]);
   for (const session of own) await monitor.anchored(session, 20_000);
   expect([...monitor.sessions.keys()].sort()).toEqual(own.map(({ key }) => key).sort());
+});
+
+test('a folder that was opened through a link has the sessions of both its paths', async () => {
+  const { home, cwd, start } = workspace();
+  const link = path.join(home, 'link');
+  mkdirSync(cwd);
+  symlinkSync(cwd, link, 'junction');
+  const sessions = [cwd, link].map((folder) => claudeSession({ home, cwd: folder }));
+  for (const session of sessions) session.turn(20_000);
+  const monitor = start([link]);
+  for (const session of sessions) await monitor.anchored(session, 20_000);
+  expect(monitor.sessions.size).toBe(2);
+});
+
+test('newer sub-agents displace no session, and only the newest 100 of them are listed', async () => {
+  const { start, ...at } = workspace();
+  const parent = claudeSession(at);
+  parent.turn(20_000);
+  utimesSync(parent.file, 1000, 1000);
+  for (let i = 0; i < 120; i++) claudeSession({ ...at, parent }).turn(10_000);
+  const monitor = start();
+  await monitor.anchored(parent, 20_000);
+  expect(monitor.sessions.size).toBe(101);
+});
+
+test('the oldest session leaves a full list, and comes back when it is resumed', async () => {
+  const { start, ...at } = workspace();
+  const [old, ...others] = Array.from({ length: 101 }, () => claudeSession(at));
+  old.turn(20_000);
+  utimesSync(old.file, 1000, 1000);
+  const monitor = start();
+  await monitor.anchored(old, 20_000);
+  for (const session of others) session.turn(20_000);
+  await monitor.until((all) => !all.has(old.key));
+  old.turn(30_000);
+  await monitor.anchored(old, 30_000);
+  expect(monitor.sessions.size).toBe(100);
 });
 
 test('three sessions follow 100 quick appends, and each report is logged without its text', async () => {
@@ -169,6 +206,19 @@ test('the session on screen is counted by characters at once, and then with the 
   await monitor.until((all) => all.get(session.key).reading.tokens === tokens);
 });
 
+test('a tokenizer that cannot be loaded is logged, and the readings go on', async () => {
+  const { start, ...at } = workspace();
+  const script = path.join(scratch(), 'worker.js');
+  copyFileSync(path.join(ROOT, 'dist/worker.js'), script);
+  const session = claudeSession(at);
+  session.round(21_000, 'Some output.');
+  const monitor = start(undefined, script);
+  await monitor.jobs.show(session.key);
+  await expect.poll(() => monitor.lines.join(), { timeout: 10_000 }).toContain('Cannot load the tokenizer');
+  session.turn(30_000);
+  await monitor.anchored(session, 30_000);
+});
+
 test('a changed setting reaches every session', async () => {
   const { start, ...at } = workspace();
   const session = claudeSession(at);
@@ -176,23 +226,6 @@ test('a changed setting reaches every session', async () => {
   const monitor = start();
   await monitor.jobs.useSettings({ ...DEFAULT_SETTINGS, models: { 'claude-opus-4-6': { contextWindow: 100_000 } } });
   await expect.poll(() => monitor.sessions.get(session.key)?.reading.budget.inputLimit).toBe(74_000);
-});
-
-test('stored data goes with its session, but not while the log may be late or its disk away', async () => {
-  const dir = scratch();
-  const logs = {
-    live: write(path.join(dir, 'logs/live'), ''),
-    gone: path.join(dir, 'logs/gone'),
-    away: path.join(dir, 'disk/log'),
-  };
-  const stored = (name) => path.join(dir, 'sessions', name);
-  for (const [name, log] of Object.entries(logs)) await tieToLogs(stored(name), [log]);
-  mkdirSync(stored('untied'));
-  const left = () => ['live', 'gone', 'away', 'untied'].filter((name) => existsSync(stored(name)));
-  await sweep(path.join(dir, 'sessions'));
-  expect(left()).toHaveLength(4);
-  await sweep(path.join(dir, 'sessions'), Date.now() + 3_600_000);
-  expect(left()).toEqual(['live', 'away', 'untied']);
 });
 
 test.each([

@@ -19,12 +19,14 @@ export function chatRoots(place: Place): LogRoot[] {
   }));
 }
 
+/** A second window on a folder gets the storage `<id>-1` for its extensions, while the chats of both stay under `<id>`. */
+export function sharedByWindows(storage: string): string {
+  const workspace = path.dirname(storage);
+  return path.join(workspace, '..', path.basename(workspace).replace(/(?<=.)-[1-9]$/, ''), path.basename(storage));
+}
+
 function editorFolders({ workspaceStorage, globalStorage }: NonNullable<Place['editor']>): string[] {
-  if (workspaceStorage) {
-    // A second window on a folder gets `<id>-1` for its extensions, but keeps its chats under `<id>`.
-    const own = path.dirname(workspaceStorage);
-    return [...new Set([own, own.replace(/(?<=\w)-\d$/, '')])].map((dir) => path.join(dir, CHATS));
-  }
+  if (workspaceStorage) return [path.join(workspaceStorage, '..', CHATS)];
   // The chats of empty windows are in the default profile, whichever is in use.
   const user = path.join(globalStorage, '../..').replace(/[\\/]profiles[\\/](builtin[\\/])?[^\\/]+$/, '');
   return [

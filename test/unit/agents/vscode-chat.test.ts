@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { sharedByWindows } from '../../../src/agents/vscode-chat/roots';
 import { LogFile } from '../../../src/logs/log-file';
 import { fixture, jsonl, placeIn, readSession, scratch, write } from '../support';
 import { changes, found, kinds, readLog } from './support';
@@ -197,7 +198,10 @@ describe('discovery', () => {
     const home = scratch();
     const own = ['-ce9/chatSessions/a.jsonl', '-ce9/chatSessions/b.json'];
     chats(home, [...own, '-ce9/chatSessions/a.json', 'other/chatSessions/c.jsonl']);
-    const editor = { workspaceStorage: path.join(home, '-ce9-1/ext'), globalStorage: path.join(home, 'global/ext') };
+    const editor = {
+      workspaceStorage: sharedByWindows(path.join(home, '-ce9-1/ext')),
+      globalStorage: path.join(home, 'global/ext'),
+    };
     expect(found(placeIn(home, { editor }))).toEqual(own);
   });
 
