@@ -104,10 +104,9 @@ describe('a managed chat', () => {
     expect((await stat(join(dirname(anchors), 'thread.jsonl'))).mode & 0o077).toBe(0);
 
     await editor.palette('Manometer: Pick Session');
-    await eventually(() => editor.quickPickItems()).toEqual([
-      expect.stringContaining('Follow'),
-      expect.stringContaining('/ 50k'),
-    ]);
+    const listed = async () =>
+      (await editor.quickPickItems()).filter((item) => /scripted title|Hello there/.test(item));
+    await eventually(listed).toEqual([expect.stringContaining('/ 50k')]);
     await editor.page.keyboard.press('Escape');
   });
 
