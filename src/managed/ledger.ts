@@ -11,6 +11,7 @@ import { type Address, keyOf, threadDir } from './address';
 import { archiveOf } from './archives';
 import type { Environment } from './environment';
 import { budgetOf } from './models';
+import { sizerOf } from './sizer';
 import { type View, viewOf } from './view';
 
 /** The lease expired, or the stored data was deleted, while a summary was being written. */
@@ -89,6 +90,7 @@ export class Ledger {
       toolTokens,
       settings,
       model: model.id,
+      size: sizerOf(model.id),
       budget: budgetOf(model, settings),
       state: this.store.state,
       anchors: this.store.anchors,
