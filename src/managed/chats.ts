@@ -38,7 +38,7 @@ export class Chats {
 
   async prepare(chatId: string | undefined, toolNames: readonly string[], incoming: Incoming): Promise<Prepared> {
     const entries = incoming.blocks.map(({ entry }) => entry);
-    const isSummary = hostSummaryKind(entries) !== undefined;
+    const isSummary = hostSummaryKind(incoming.blocks) !== undefined;
     if (chatId === undefined || isSummary) {
       const newestFirst = this.sessions.sort((a, b) => (b.thread?.updatedAt ?? 0) - (a.thread?.updatedAt ?? 0));
       const retold = isSummary ? newestFirst.find(({ thread }) => retells(entries, thread?.entries ?? [])) : undefined;

@@ -1,4 +1,5 @@
 import { type Entry, isFromModel } from '../engine/thread';
+import type { Block } from './blocks';
 
 /** How Copilot asks for a summary: of `/compact` or a full context, which it uses, or ahead of need, which it may not. */
 const BLOCKING_PROMPT = 'Summarize the conversation history so far';
@@ -6,9 +7,10 @@ const BACKGROUND_PROMPT = 'The conversation has grown too large';
 /** Stands for the host's summary from when the model wrote it until the host first sends it back. */
 const PENDING_ID = 'pending';
 
-export function hostSummaryKind(entries: readonly Entry[]): 'blocking' | 'background' | undefined {
-  const prompt = entries.at(-1);
-  if (prompt?.kind !== 'user') return undefined;
+export function hostSummaryKind(blocks: readonly Block[]): 'blocking' | 'background' | undefined {
+  const { entry: prompt, frame } = blocks.at(-1) ?? {};
+  // The user may write the same words, but theirs come in a frame.
+  if (prompt?.kind !== 'user' || frame) return undefined;
   if (prompt.text.startsWith(BLOCKING_PROMPT)) return 'blocking';
   return prompt.text.startsWith(BACKGROUND_PROMPT) ? 'background' : undefined;
 }

@@ -50,7 +50,7 @@ export async function prepareSideRequest(
       },
       finish: async ({ promptTokens, text }) => {
         environment.log('info', `side request reported ${promptTokens ?? 'no'} prompt tokens (${model.id})`);
-        if (text.trim() && hostSummaryKind(entries) === 'blocking') await retold?.noteHostSummary(text);
+        if (text.trim() && hostSummaryKind(blocks) === 'blocking') await retold?.noteHostSummary(text);
       },
     };
   };

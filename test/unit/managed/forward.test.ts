@@ -136,6 +136,24 @@ test('a summary that the host makes ahead of need is no call of the thread, and 
   ]);
 });
 
+test('a user who asks for a summary in Copilot’s words makes an ordinary call', async () => {
+  const window = openWindow(scratch());
+  await window.send(history(2));
+  await window.send([...history(2), assistant(make.text('Done.')), user('Summarize the conversation history so far')]);
+  expect(window.session().thread.callCount).toBe(2);
+  expect(window.session().ledger.view.reading.events).toEqual([]);
+});
+
+test('a /compact that the host does not use is listed as undone', async () => {
+  const window = openWindow(scratch());
+  await window.send(history(10));
+  const prompt = { role: 1, content: [make.text('Summarize the conversation history so far')] };
+  await window.send([...history(10), prompt], { chatId: undefined });
+  expect(window.session().ledger.view.reading.events).toMatchObject([{ by: 'agent', outcome: 'done' }]);
+  expect(JSON.stringify(await window.send(history(11)))).toContain('file 0:');
+  expect(window.session().ledger.view.reading.events).toMatchObject([{ by: 'agent', outcome: 'undone' }]);
+});
+
 test('a sub-agent that gets the user’s own words is still a thread of its own', async () => {
   const window = openWindow(scratch());
   const delegate = make.call('sub', 'runSubagent', { prompt: 'Keep the rule.' });
