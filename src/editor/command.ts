@@ -5,6 +5,8 @@ import { causeOf } from '../errors';
 import type { App } from './app';
 import { plainNotice } from './plain-text';
 
+export const NO_SESSION = 'There is no agent session in this workspace yet.';
+
 /** Registers `manometer.<name>`. A failure becomes a message, never an unhandled error. */
 export function registerCommand(app: App, name: string, run: (argument: unknown) => unknown): void {
   const guarded = async (argument: unknown): Promise<unknown> => {
@@ -27,8 +29,7 @@ export function showFailure(error: unknown): void {
 export function targetSession({ sessions }: App, argument: unknown): Session {
   const key = text(fields(argument).key);
   const session = key === undefined ? sessions.shown : sessions.get(key);
-  if (!session)
-    throw new Error(key === undefined ? 'There is no agent session in this workspace yet.' : 'That session is gone.');
+  if (!session) throw new Error(key === undefined ? NO_SESSION : 'That session is gone.');
   return session;
 }
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { age, agentLabel, sessionTitle, shortPressure } from '../engine/format';
 import { inFamilyOrder, type Session } from '../engine/session';
 import type { App } from './app';
-import { registerCommand } from './command';
+import { NO_SESSION, registerCommand } from './command';
 import { plainLabel } from './plain-text';
 
 interface SessionItem extends vscode.QuickPickItem {
@@ -12,7 +12,7 @@ interface SessionItem extends vscode.QuickPickItem {
 export function registerSessionPicker(app: App): void {
   registerCommand(app, 'pickSession', async () => {
     const { sessions } = app;
-    if (sessions.all.length === 0) throw new Error('There is no agent session in this workspace yet.');
+    if (sessions.all.length === 0) throw new Error(NO_SESSION);
     const follow: SessionItem = {
       key: undefined,
       label: '$(sync) Follow the session I last wrote to',

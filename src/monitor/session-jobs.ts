@@ -1,5 +1,6 @@
 import { type Detail, describeThread } from '../engine/detail';
 import { type ForgottenItem, findForgotten } from '../engine/forgotten';
+import { keyOfLog } from '../logs/describe';
 import { LogFile } from '../logs/log-file';
 import type { Tracker } from './tracker';
 
@@ -28,7 +29,12 @@ export function sessionJobs(tracker: Tracker): SessionJobs {
       if (fresh) return fresh(eventId);
       const file = tracker.sessionOf(key)?.file;
       const { place } = tracker.config;
-      return file ? findForgotten(eventId, (observer) => new LogFile(file, { place, observer }).read()) : [];
+      if (!file) return [];
+      return findForgotten(eventId, (observer) => {
+        // An observer sees only the log's own session.
+        if (keyOfLog(file, new LogFile(file, { place, observer }).read()) !== key)
+          throw new Error("This sub-agent shares its parent's log, so what it forgot cannot be listed.");
+      });
     },
   };
 }

@@ -15,7 +15,7 @@ import { isInWorkspace } from '../../src/agents/place';
 import { DEFAULT_SETTINGS } from '../../src/engine/settings';
 import { claudeSession, codexSession } from '../monitor/sessions.mjs';
 import { startMonitor } from '../monitor/start.mjs';
-import { cli, ROOT, scratch, write } from './support';
+import { cli, fixture, ROOT, scratch, write } from './support';
 
 function workspace() {
   const home = scratch();
@@ -92,6 +92,35 @@ test('the oldest session leaves a full list, and comes back when it is resumed',
   old.turn(30_000);
   await monitor.anchored(old, 30_000);
   expect(monitor.sessions.size).toBe(100);
+});
+
+test('a Cline session appears when its manifest follows its messages', async () => {
+  const { home, cwd, start } = workspace();
+  const file = (ending) => path.join(home, `.cline/data/sessions/s/s${ending}`);
+  write(file('.messages.json'), readFileSync(fixture('cline/task.messages.json')));
+  const monitor = start();
+  await monitor.jobs.show(undefined);
+  write(file('.json'), JSON.stringify({ session_id: 's', cwd }));
+  await monitor.until((all) => all.size === 1);
+  expect([...monitor.sessions.values()]).toMatchObject([{ agent: 'cline', cwd }]);
+});
+
+test("a sub-agent in its parent's log is never shown what the parent forgot", async () => {
+  const { home, cwd, start } = workspace();
+  const compacted = (agentId) => [
+    { type: 'user.message', agentId, data: { content: 'Go on' } },
+    { type: 'session.compaction_complete', agentId, data: { summaryContent: 'In short.' } },
+  ];
+  const opening = { type: 'session.start', data: { sessionId: 's', context: { cwd } } };
+  write(path.join(home, '.copilot/session-state/s/events.jsonl'), [
+    opening,
+    ...compacted(undefined),
+    ...compacted('a'),
+  ]);
+  const { until, jobs } = start();
+  await until((all) => all.size === 2);
+  expect(await jobs.forgotten('copilot-cli:s', '0')).toMatchObject([{ text: 'In short.' }]);
+  await expect(jobs.forgotten('copilot-cli:s-a', '0')).rejects.toThrow("shares its parent's log");
 });
 
 test('three sessions follow 100 quick appends, and each report is logged without its text', async () => {

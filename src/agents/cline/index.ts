@@ -25,5 +25,5 @@ export const cline: Agent = {
     },
   ],
   cwdOf: (file) => text(readManifest(file).cwd),
-  companions: (file) => [sibling(file, COMPACTION)],
+  companions: (file) => [sibling(file, '.json'), sibling(file, COMPACTION)],
 };

@@ -1,8 +1,6 @@
 import * as vscode from 'vscode';
 import { fields, text } from '../../agents/narrow';
 
-export const CHAT_AGENT = 'vscode-chat';
-
 export function sessionUri(id: string): vscode.Uri {
   const path = `/${Buffer.from(id).toString('base64url')}`;
   return vscode.Uri.from({ scheme: 'vscode-chat-session', authority: 'local', path });
