@@ -1,4 +1,5 @@
 import type { Budget } from '../engine/budget';
+import { droppedReasoning } from '../engine/estimate';
 import type { EventKind } from '../engine/events';
 import { CannotFitError, type Kept, type Summarize } from '../engine/layers/contract';
 import { recordUsage, runLadder } from '../engine/layers/run';
@@ -37,6 +38,10 @@ interface Snapshot extends Pick<Thread, 'entries' | 'model' | 'overheadTokens'> 
   /** The recorder goes on appending to `entries`. */
   readonly count: number;
   readonly reported: number;
+  /** The reasoning of the answer before this call, which a log may hold only in encrypted form. */
+  readonly reasoningTokens: number;
+  /** The reasoning that the provider left out from this call on. */
+  readonly droppedTokens: number;
 }
 
 /** How far the step between two reports may move the sizes of the entries between them. The rest is not theirs. */
@@ -55,16 +60,20 @@ export function readCalls(
   countText: CountText,
 ): { calls(): Iterable<LoggedCall>; budget: Budget | undefined } {
   const snapshots = new Map<number, Snapshot>();
-  let started: { thread: Thread; entries: readonly Entry[]; count: number } | undefined;
+  let started: { thread: Thread; part: Omit<Snapshot, 'reported' | 'model' | 'overheadTokens'> } | undefined;
   const observer: Observer = {
     onCallStart: (thread) => {
-      started = { thread, entries: thread.entries, count: thread.entries.length };
+      const { entries } = thread;
+      const anchor = thread.anchors.at(-1);
+      const reasoningTokens = anchor?.reasoningTokens ?? 0;
+      const droppedTokens = anchor ? droppedReasoning(thread, anchor, entries.length) : 0;
+      started = { thread, part: { entries, count: entries.length, reasoningTokens, droppedTokens } };
     },
     onReport: ({ index, promptTokens: reported }) => {
       // A reader that starts over reports its calls again.
       if (!started || snapshots.has(index)) return;
-      const { thread, entries, count } = started;
-      snapshots.set(index, { entries, count, reported, model: thread.model, overheadTokens: thread.overheadTokens });
+      const { thread, part } = started;
+      snapshots.set(index, { ...part, reported, model: thread.model, overheadTokens: thread.overheadTokens });
     },
     onRetract: ({ index }) => snapshots.delete(index),
   };
@@ -119,18 +128,31 @@ export function reusedTokens(previous: SentRequest | undefined, next: SentReques
 /** Stands in for a summary of the full size that was asked for. */
 const summarize: Summarize = async ({ maxTokens }) => ({ text: 'x '.repeat(maxTokens) });
 
-/** The step between two reported prompts is the true size of the entries between them. */
+/**
+ * The step between two reported prompts is the true size of the entries between them. Reasoning takes its reported
+ * share first: spread over the results, it would count as freed when they are evicted.
+ */
 function* measure(snapshots: readonly Snapshot[], countText: CountText): Generator<LoggedCall> {
   const sizes = new Map<string, number>();
+  const droppedAt = new Map<string, number>();
   for (const [i, { count, reported, model, overheadTokens, ...snapshot }] of snapshots.entries()) {
     const entries = snapshot.entries.slice(0, count);
     const estimate = createSizer(model, countText);
-    const fresh = entries.filter(({ id }) => !sizes.has(id));
-    const step = reported - (snapshots[i - 1]?.reported ?? reported);
+    const { reasoningTokens, droppedTokens } = snapshot;
+    const unsized = (): Entry[] => entries.filter(({ id }) => !sizes.has(id));
+    const thought = reasoningTokens > 0 ? unsized().filter(({ kind }) => kind === 'thinking') : [];
+    for (const { id } of thought) sizes.set(id, reasoningTokens / thought.length);
+    for (const { id, kind } of droppedTokens > 0 ? entries : []) {
+      if (kind === 'thinking' && !droppedAt.has(id)) droppedAt.set(id, i);
+    }
+    const fresh = unsized();
+    const previous = snapshots[i - 1]?.reported;
+    const step = previous ? reported - previous + droppedTokens - (thought.length > 0 ? reasoningTokens : 0) : 0;
     const scale = step > 0 ? Math.min(SCALE.most, Math.max(SCALE.least, step / sumTokens(fresh, estimate))) : 1;
     for (const entry of fresh) sizes.set(entry.id, scale * estimate(entry));
 
-    const known: SizeEntry = (entry) => sizes.get(entry.id) ?? estimate(entry);
+    const known: SizeEntry = (entry) =>
+      i >= (droppedAt.get(entry.id) ?? Number.POSITIVE_INFINITY) ? 0 : (sizes.get(entry.id) ?? estimate(entry));
     // Where the agent cleared something without a record, all entries shrink alike.
     const shrink = Math.min(1, Math.max(0, reported - overheadTokens) / (sumTokens(entries, known) || 1));
     const size: SizeEntry = (entry) => (sizes.has(entry.id) ? shrink * known(entry) : estimate(entry));
