@@ -1,8 +1,10 @@
-/** A tool result, or a call's arguments, that a trim would replace with a stub. */
+import type { Entry } from '../engine/thread';
+
+/** A tool result, a background task's report or a call's arguments, which a trim would replace with a stub. */
 export interface PreviewItem {
   /** The id of its entry. */
   readonly id: string;
-  readonly kind: 'call' | 'result';
+  readonly kind: Entry['kind'];
   readonly tool: string;
   readonly target: string;
   readonly tokens: number;
@@ -34,6 +36,8 @@ export interface Figures {
 /** A smaller gain is not worth another session in the agent's list. */
 const LEAST_GAIN_TOKENS = 1000;
 
+const PART_NAMES: Partial<Record<Entry['kind'], string>> = { call: ' arguments:', injected: ' report:' };
+
 export const NOTHING_TO_GAIN =
   'Nothing to gain. What is left is the system prompt, messages, protected tools and the newest 10,000 tokens.';
 
@@ -51,5 +55,5 @@ export function gains({ before, after }: Figures): boolean {
 /** Paths are given from the session's folder. */
 export function itemLabel({ kind, tool, target }: PreviewItem, cwd: string | undefined): string {
   const short = cwd ? target.replaceAll(`${cwd}/`, '').replaceAll(`${cwd}\\`, '') : target;
-  return `${tool}${kind === 'call' ? ' arguments:' : ''} ${short}`.trim();
+  return `${tool}${PART_NAMES[kind] ?? ''} ${short}`.trim();
 }

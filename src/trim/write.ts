@@ -51,21 +51,22 @@ class PlannedCopy implements Copy {
     this.id = plan.preview.copyId;
     this.#plan = plan;
     for (const item of plan.items) {
-      this.#byCallId.set(item.entry.callId, [...(this.#byCallId.get(item.entry.callId) ?? []), item]);
+      const callId = callIdOf(item.entry);
+      this.#byCallId.set(callId, [...(this.#byCallId.get(callId) ?? []), item]);
     }
   }
 
   /** Some providers reuse call ids, so the text must match too. */
   evict(entry: Entry | undefined, output: () => readonly Part[]): string | undefined {
-    if (entry?.kind !== 'call' && entry?.kind !== 'result') return undefined;
-    const alike = (this.#byCallId.get(entry.callId) ?? []).filter(
+    if (!entry) return undefined;
+    const alike = (this.#byCallId.get(callIdOf(entry)) ?? []).filter(
       (planned) => planned.entry.kind === entry.kind && planned.entry.text === entry.text,
     );
     const item = alike.find((planned) => !this.#evicted.has(planned.entry.id)) ?? alike.at(-1);
     if (!item) return undefined;
     storeEvicted(
       evictedFile(this.#plan.evictedDir, item.ordinal),
-      entry.kind === 'call' ? [argumentsText(entry)] : output(),
+      entry.kind === 'result' ? output() : [entry.kind === 'call' ? argumentsText(entry) : entry.text],
     );
     this.#evicted.add(item.entry.id);
     return item.stub;
@@ -89,6 +90,8 @@ class PlannedCopy implements Copy {
     };
   }
 }
+
+const callIdOf = (entry: Entry): string => ('callId' in entry ? entry.callId : '');
 
 /** Thinking leaves no stub, but the user can still read it. */
 function storeThinking({ original, preview, evictedDir }: TrimPlan): void {

@@ -23,7 +23,8 @@ const NO_USAGE = {
 export const codexTrimmer: Trimmer = {
   command: 'codex',
   dropsThinking: false,
-  keeps: ({ tool }) => KEPT_TOOLS.includes(tool),
+  // A sub-agent's report is logged as a message of the user.
+  keeps: ({ tool, entry }) => KEPT_TOOLS.includes(tool) || entry.kind === 'injected',
 
   /** Codex may read anywhere, and looks for rollouts only in folders that are named like dates. */
   home({ file, log, place }) {

@@ -7,6 +7,9 @@ export interface Batch extends Edit {
   readonly freedTokens: number;
 }
 
+/** The least that a batch must free for each token that it has cached anew by starting earlier. */
+const LEAST_YIELD = 0.05;
+
 /** An eviction over the request as it stands. Given a rung, superseded reads go alone where they relieve it. */
 export function planBatch(draft: Draft, rung?: number): Batch {
   const { request, room, inputs } = draft;
@@ -17,6 +20,7 @@ export function planBatch(draft: Draft, rung?: number): Batch {
       tailTokens: room.tail,
       protectedTools: inputs.settings.protectedTools,
       signedThinking: draft.signedThinking,
+      countsThinking: !draft.signedThinking,
       splitsResults: true,
       stored: (index) => request[index]?.stored,
       pointer: (_entry, ordinal) => draft.pointer(ordinal),
@@ -24,7 +28,9 @@ export function planBatch(draft: Draft, rung?: number): Batch {
   );
   const stale = keeping(all, (item) => !item.superseded);
   const isEnough = rung !== undefined && stale.freedTokens >= Math.max(room.batch, draft.tokens - halfway(room, rung));
-  const { items, freedTokens } = isEnough ? stale : all;
+  const chosen = isEnough ? stale : all;
+  const from = rung === undefined ? 0 : firstWorthRewriting(draft, chosen.items);
+  const { items, freedTokens } = keeping(chosen, ({ index }) => index < from);
   // An entry that was clipped is evicted under its stored id, and recalled whole.
   const stored = ({ index, entry }: EvictionItem): Entry => request[index]?.stored ?? entry;
   return {
@@ -32,4 +38,18 @@ export function planBatch(draft: Draft, rung?: number): Batch {
     stubs: items.map((item) => [stored(item).id, item.stub]),
     taken: all.items.toSorted((a, b) => a.ordinal - b.ordinal).map(stored),
   };
+}
+
+/** The cache is rewritten from the first stub on, so a small entry that an earlier batch passed over is better left. */
+function firstWorthRewriting({ request, gauge }: Draft, items: readonly EvictionItem[]): number {
+  const [newest, ...older] = items.toSorted((a, b) => b.index - a.index);
+  let first = newest?.index ?? 0;
+  let [end, balance] = [first, 0];
+  for (const { index, freedTokens } of older) {
+    const span = request.slice(index, end).reduce((total, { entry }) => total + gauge.size(entry), 0);
+    balance += freedTokens - LEAST_YIELD * span;
+    if (balance > 0) [first, balance] = [index, 0];
+    end = index;
+  }
+  return first;
 }

@@ -1,7 +1,8 @@
 import { type SizeEntry, sumTokens } from '../sizing';
-import type { CallEntry, Entry, ResultEntry } from '../thread';
+import type { CallEntry, Entry } from '../thread';
+import { reportIn } from './reports';
 import { pairCalls, protectedTail } from './rounds';
-import { argumentsStub, beforeEnd, isStub, resultStub, withText } from './stubs';
+import { argumentsStub, beforeEnd, isStub, reportStub, resultStub, withText } from './stubs';
 import { type Target, targetOf } from './target';
 
 export interface EvictionRules {
@@ -10,6 +11,8 @@ export interface EvictionRules {
   readonly protectedTools: readonly string[];
   /** See `signsThinking`. Other providers' reasoning stays with its calls. */
   readonly signedThinking: boolean;
+  /** Thinking is part of the protected tail, like any other entry. */
+  readonly countsThinking?: boolean;
   /** A large result that only ends in the protected tail keeps just that end. */
   readonly splitsResults?: boolean;
   /** The whole entry at an index, where `entries` may hold a part of it. */
@@ -18,9 +21,9 @@ export interface EvictionRules {
   pointer(entry: Entry, ordinal: number): string;
 }
 
-/** A result, or a call's arguments, that a stub can stand for. */
+/** A result, a report or a call's arguments, which a stub can stand for. */
 export interface EvictionItem {
-  readonly entry: CallEntry | ResultEntry;
+  readonly entry: Entry;
   readonly index: number;
   readonly ordinal: number;
   readonly tool: string;
@@ -41,24 +44,22 @@ export interface EvictionPlan {
 }
 
 /** A stub that saves less is not worth what the model loses. */
-const LEAST_FREED = { result: 5, call: 15 };
-const LEAST_SPLIT = 500;
+const LEAST_FREED = 5;
+const LEAST_SPLIT = 100;
 const SHORTEST_TEXT = 120;
 const NO_TARGET: Target = { label: '', isRead: false, isPartial: false };
 
 export function planEviction(entries: readonly Entry[], rules: EvictionRules): EvictionPlan {
   const { size } = rules;
   const pairs = pairCalls(entries);
-  const tail = protectedTail(entries, rules.tailTokens, size);
+  const tail = protectedTail(entries, rules.tailTokens, size, rules.countsThinking);
   const end = tail.start + Number(rules.splitsResults === true && tail.surplus > LEAST_SPLIT);
   const found: Omit<EvictionItem, 'superseded'>[] = [];
   for (let index = 0; index < end; index++) {
     const entry = entries[index];
-    if (entry?.kind !== 'call' && entry?.kind !== 'result') continue;
-    if (!isWorthLookingAt(entry)) continue;
-    const paired = entries[pairs.get(index) ?? index];
-    const call = paired?.kind === 'call' ? paired : undefined;
-    const tool = call?.tool ?? 'tool';
+    if (!entry || !isWorthLookingAt(entry)) continue;
+    const call = callOf(entries, index, pairs);
+    const tool = call?.tool ?? (entry.kind === 'injected' ? 'task' : 'tool');
     if (rules.protectedTools.includes(tool)) continue;
 
     const tokens = size(entry);
@@ -66,13 +67,13 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
     const ordinal = found.length + 1;
     const pointer = rules.pointer(entry, ordinal);
     const whole = rules.stored?.(index) ?? entry;
-    let stub = whole.kind === 'call' ? argumentsStub(whole, target, pointer) : resultStub(whole, tool, target, pointer);
+    let stub = stubFor(whole, tool, target, pointer);
     if (index === tail.start) {
-      if (entry.kind === 'call' || entry.images?.length) continue;
+      if (entry.kind !== 'result' || entry.images?.length) continue;
       stub = beforeEnd(stub, entry.text, 1 - tail.surplus / tokens);
     }
     const freedTokens = tokens - size(withText(entry, stub));
-    if (freedTokens < LEAST_FREED[entry.kind]) continue;
+    if (freedTokens < LEAST_FREED) continue;
     found.push({ entry, index, ordinal, tool, target, stub, tokens, freedTokens });
   }
   const superseded = supersededReads(entries, pairs, found[0]?.index ?? entries.length);
@@ -83,8 +84,23 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
   return { items, thinking, freedTokens: freedBy(items) + sumTokens(thinking, size) };
 }
 
-function isWorthLookingAt(entry: Entry): boolean {
-  return (entry.text.length > SHORTEST_TEXT || Boolean(entry.images?.length || entry.hiddenTokens)) && !isStub(entry);
+function isWorthLookingAt({ kind, text, images, hiddenTokens }: Entry): boolean {
+  const content = kind === 'injected' ? reportIn(text)?.body : (kind === 'call' || kind === 'result') && text;
+  if (typeof content !== 'string') return false;
+  return (content.length > SHORTEST_TEXT || Boolean(images?.length || hiddenTokens)) && !isStub(content);
+}
+
+/** The call that an entry is, answers or reports on. */
+function callOf(entries: readonly Entry[], index: number, pairs: ReadonlyMap<number, number>): CallEntry | undefined {
+  const entry = entries[pairs.get(index) ?? index];
+  if (entry?.kind !== 'injected') return entry?.kind === 'call' ? entry : undefined;
+  const callId = reportIn(entry.text)?.callId;
+  return entries.findLast((other): other is CallEntry => other.kind === 'call' && other.callId === callId);
+}
+
+function stubFor(entry: Entry, tool: string, target: Target, pointer: string): string {
+  if (entry.kind === 'call') return argumentsStub(entry, target, pointer);
+  return entry.kind === 'result' ? resultStub(entry, tool, target, pointer) : reportStub(entry, pointer);
 }
 
 /** The plan without the items that are to stay. */
@@ -106,7 +122,7 @@ function supersededReads(entries: readonly Entry[], pairs: ReadonlyMap<number, n
   const readLater = new Set<string>();
   for (let index = entries.length - 1; index >= from; index--) {
     const result = entries[index];
-    if (result?.kind !== 'result' || isStub(result)) continue;
+    if (result?.kind !== 'result' || isStub(result.text)) continue;
     const call = entries[pairs.get(index) ?? index];
     if (call?.kind !== 'call') continue;
     const { path, isRead, isPartial } = targetOf(call);

@@ -41,13 +41,18 @@ export interface Tail {
   readonly surplus: number;
 }
 
-/** The newest round, and at least `tokens` apart from thinking. */
-export function protectedTail(entries: readonly Entry[], tokens: number, size: SizeEntry): Tail {
+/** The newest round, and at least `tokens`. Thinking counts towards them only where it is going to stay. */
+export function protectedTail(
+  entries: readonly Entry[],
+  tokens: number,
+  size: SizeEntry,
+  countsThinking = false,
+): Tail {
   let start = entries.length;
   let kept = 0;
   while (start > 0 && kept < tokens) {
     const entry = entries[--start];
-    if (entry && entry.kind !== 'thinking') kept += size(entry);
+    if (entry && (countsThinking || entry.kind !== 'thinking')) kept += size(entry);
   }
   const newest = roundStarts(entries).at(-1) ?? 0;
   return start < newest ? { start, surplus: Math.max(0, kept - tokens) } : { start: newest, surplus: 0 };

@@ -1,6 +1,7 @@
 import { head, oneLine, plural } from '../format';
 import type { CallEntry, Entry } from '../thread';
-import { parseArguments, type Target } from './target';
+import { reportIn } from './reports';
+import { COMMAND_KEYS, parseArguments, type Target } from './target';
 
 const MARK = '[evicted';
 const STUB = /(?:^|")\[evicted: /;
@@ -10,8 +11,13 @@ const LABEL_LENGTH = { stub: 24, command: 40 };
 /** Shorter arguments, such as a path, stay in a stubbed call. */
 const LONGEST_VALUE = 100;
 const LONGEST_LIST = 4;
+/** They say how a command ran, not what it did, and most calls repeat them. No tool requires one. */
+const RUN_OPTIONS = [
+  ...['workdir', 'timeout', 'timeout_ms', 'yield_time_ms', 'max_output_tokens', 'login', 'tty'],
+  ...['sandbox_permissions', 'justification', 'prefix_rule'],
+];
 
-export function isStub({ text }: Entry): boolean {
+export function isStub(text: string): boolean {
   return text.length < LONGEST_STUB && STUB.test(text);
 }
 
@@ -36,19 +42,32 @@ export function resultStub(result: Entry, tool: string, target: Target, pointer:
   return `${MARK}: ${facts.filter(Boolean).join(', ')}; ${pointer}]`;
 }
 
-/** JSON arguments stay a JSON object with the same keys and types. Free text stays free text. */
+/** The envelope around it already says whose report it was. */
+export function reportStub({ text }: Entry, pointer: string): string {
+  return reportIn(text)?.withBody(plainStub(text, pointer)) ?? text;
+}
+
+function plainStub(text: string, pointer: string): string {
+  return `${MARK}: ${text.length} chars; ${pointer}]`;
+}
+
+/** JSON arguments stay a JSON object with the same keys and types, but for a command's options. Free text stays free text. */
 export function argumentsStub(call: CallEntry, target: Target, pointer: string): string {
   const fields = parseArguments(call.text);
   if (!fields) return resultStub(call, call.tool, target, pointer);
-  const stub = `${MARK}: ${call.text.length} chars; ${pointer}]`;
+  const stub = plainStub(call.text, pointer);
+  const command = COMMAND_KEYS.map((key) => fields[key]).find((value) => typeof value === 'string');
+  const kept = Object.entries(fields).filter(([key]) => !(command && RUN_OPTIONS.includes(key)));
+  const losesOptions = kept.length < Object.keys(fields).length;
   let hasPointer = false;
-  const shrunk = JSON.stringify(fields, (_key, value: unknown) => {
+  const shrunk = JSON.stringify(Object.fromEntries(kept), (_key, value: unknown) => {
     if (Array.isArray(value) && value.length > LONGEST_LIST) return value.slice(0, 1);
-    if (typeof value !== 'string' || value.length <= LONGEST_VALUE || value === target.path) return value;
+    if (typeof value !== 'string' || value === target.path) return value;
+    if (value.length <= LONGEST_VALUE && !(losesOptions && value === command)) return value;
     if (hasPointer) return `${MARK}]`;
     hasPointer = true;
     // A command is its own target, so its start stays.
-    return target.path === undefined ? `${stub} ${oneLine(value, LABEL_LENGTH.command)}` : stub;
+    return target.path === undefined || value === command ? `${stub} ${oneLine(value, LABEL_LENGTH.command)}` : stub;
   });
   return hasPointer ? shrunk : JSON.stringify({ ...parseArguments(shrunk), evicted: stub });
 }

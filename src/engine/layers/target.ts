@@ -14,7 +14,7 @@ export interface Target {
 }
 
 const PATH_KEYS = ['file_path', 'filePath', 'absolute_path', 'notebook_path', 'target_file', 'path'];
-const COMMAND_KEYS = ['command', 'cmd'];
+export const COMMAND_KEYS = ['command', 'cmd'];
 const OTHER_KEYS = ['pattern', 'query', 'url', 'urls', 'dir_path', 'description', 'skill', 'reference'];
 const RANGE_KEYS = ['offset', 'limit', 'startLine', 'endLine', 'start_line', 'end_line', 'view_range', 'pages'];
 const READ_TOOL = /^(copilot_)?(read|view|read_?file|view_image)$/i;

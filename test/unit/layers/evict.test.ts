@@ -43,6 +43,44 @@ describe('a stub', () => {
     expect(text).toBe('[evicted: apply_patch b.ts, 1235 chars; read out/2.txt]');
   });
 
+  test('for a command keeps its start, and gives up the options that it ran with', () => {
+    const chat = new Chat();
+    const options = {
+      workdir: '/home/someone/projects/shop/packages/api',
+      yield_time_ms: 1000,
+      max_output_tokens: 900,
+    };
+    chat.answer(chat.call('exec_command', { cmd: 'git diff --stat', ...options }), 5);
+    chat.round();
+    expect(JSON.parse(plan(chat).items[0].stub)).toEqual({
+      cmd: '[evicted: 123 chars; read out/1.txt] git diff --stat',
+    });
+  });
+
+  test("stands for a background task's report unless its tool is protected, and never for instructions", () => {
+    const chat = new Chat();
+    const call = chat.call('Agent', { description: 'Review' });
+    chat.answer(call, 5);
+    const start = `<task-notification><tool-use-id>${call.callId}</tool-use-id><result>`;
+    const { text } = chat.add('injected', `${start}${chat.text(900)}</result></task-notification>`);
+    chat.add('injected', `Follow this skill: ${chat.text(900)}`);
+    chat.add('user', text);
+    chat.round();
+    expect(plan(chat).items.map(({ tool, stub }) => [tool, stub])).toEqual([
+      ['Agent', `${start}[evicted: ${text.length} chars; read out/1.txt]</result></task-notification>`],
+    ]);
+    expect(plan(chat, { protectedTools: ['Agent'] }).items).toEqual([]);
+  });
+
+  test('leaves the JSON around a report valid, whatever its pointer holds', () => {
+    const chat = new Chat();
+    const json = JSON.stringify({ agent_path: 'a', status: { completed: chat.text(900) } });
+    chat.add('injected', `<subagent_notification>\n${json}\n</subagent_notification>`);
+    chat.round();
+    const [{ stub }] = plan(chat, { pointer: () => 'read C:\\out' }).items;
+    expect(JSON.parse(stub.split('\n')[1]).status.completed).toMatch(/^\[evicted: \d+ chars; read C:\\out\]$/);
+  });
+
   test('is not evicted again, however long its pointer', () => {
     const chat = new Chat();
     chat.round({ written: 500 });
@@ -109,6 +147,15 @@ describe('a batch', () => {
     const { events } = await chat.until('evict');
     expect(events[0].before - events[0].after).toBeGreaterThanOrEqual(20_000);
     expect(events[0].before).toBeGreaterThan(115_000);
+  });
+
+  test('does not rewrite a long prefix for the sake of one small result', async () => {
+    const chat = new Chat();
+    const [small] = chat.round({ results: [100] });
+    chat.round({ results: [], prose: 20_000 });
+    const [large] = chat.round({ results: [4000] });
+    const { entries } = await chat.until('evict', { results: [4000] });
+    expect([small, large].map((entry) => entries.includes(entry))).toEqual([true, false]);
   });
 
   test('takes superseded reads alone where they are enough', async () => {

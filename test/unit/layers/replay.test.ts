@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeSession, working } from '../../monitor/sessions.mjs';
-import { cli, scratch } from '../support';
+import { cli, scratch, write } from '../support';
+import { codexLog } from '../trim/logs';
 
 test('replay --ladder gives each call what a managed session would have sent, and how much of it was cached', () => {
   const home = scratch();
@@ -30,4 +32,17 @@ test('a call that could not have been made to fit is listed as refused, and the 
     [190_000, true],
     [21_000, undefined],
   ]);
+});
+
+test('encrypted reasoning stays in the request, and is not freed with the results beside it', () => {
+  const home = scratch();
+  const { rows } = codexLog().rounds(30);
+  const usages = rows.flatMap(({ payload }) => payload.info?.last_token_usage ?? []);
+  for (const [i, usage] of usages.entries()) {
+    Object.assign(usage, { output_tokens: 1040, reasoning_output_tokens: 1000 }).input_tokens += 1000 * i;
+  }
+  const file = write(path.join(home, 'rollout.jsonl'), rows);
+  const [{ calls }] = cli(['replay', file, '--json', '--ladder', '--context-window', '200000'], { home }).json;
+  const batch = calls.findIndex(({ actions }) => actions);
+  expect(calls[batch].projected).toBeGreaterThan(9000 + 1000 * batch + 6000);
 });

@@ -120,3 +120,21 @@ test('an old copy of a changed file becomes a stub once, unless Read is protecte
   const settings = { ...DEFAULT_SETTINGS, protectedTools: ['Read'] };
   expect(row(await trim(session, { settings }), 'edited').attachment).toEqual(attachment);
 });
+
+test("a background task's old report keeps its envelope, and stays whole where it is logged as a message of the user", async () => {
+  const report = (name) =>
+    `<task-notification>\n<task-id>${name}</task-id>\n<result>${output(name)}</result>\n</task-notification>`;
+  const queued = (name) => ({ type: 'queued_command', commandMode: 'task-notification', prompt: report(name) });
+  const rendered = [{ content: `<system-reminder>\nA task has ended.\n${report('sent')}\n</system-reminder>` }];
+  const log = claudeLog().round();
+  log.add('plain', 'user', { message: { role: 'user', content: report('plain') } });
+  log.add('queued', 'attachment', { attachment: queued('queued') });
+  log.add('sent', 'attachment', { attachment: queued('sent'), rendered });
+  const copy = await trim(install(log.rounds(9)));
+  const [plain, ...stubs] = readSession(copy.file).thread.entries.filter(({ kind }) => kind === 'injected');
+  expect(plain.text).toBe(report('plain'));
+  expect(stubs.map(({ text }) => readBack(text))).toEqual([report('queued'), rendered[0].content]);
+  for (const { text } of stubs) expect(text).toMatch(/<\/task-id>\n<result>\[evicted: [^\n]*\]<\/result>\n/);
+  expect(copy.text).not.toMatch(/(queued|sent) line/);
+  expect(row(await trim(copy), 'queued').attachment).toEqual(row(copy, 'queued').attachment);
+});
