@@ -1,6 +1,6 @@
 import { Fragment, type VNode } from 'preact';
 import type { Budget, Figure } from '../src/engine/budget';
-import { exactTokens, oneLine, plural, SOURCE_LABELS } from '../src/engine/format';
+import { anchorSource, exactTokens, oneLine, plural, SOURCE_LABELS } from '../src/engine/format';
 import type { Reading } from '../src/engine/reading';
 import type { Session } from '../src/engine/session';
 import { Button } from './toolkit';
@@ -31,11 +31,10 @@ export function Diagnostics({ session: { key, reading, file } }: { readonly sess
 }
 
 function anchorRows({ anchorTokens, tailTokens, tailEntries, skippedAnchors, overheadTokens, basis }: Reading): Row[] {
-  const gap = basis === 'estimated' ? '; something after it could not be read' : '';
   const anchor =
     anchorTokens === undefined
       ? 'None, so the whole request is estimated'
-      : `${exactTokens(anchorTokens)}, reported by the provider${gap}`;
+      : `${exactTokens(anchorTokens)}, ${anchorSource({ basis })}`;
   return [
     ['Anchor', anchor],
     ['Tail', `${exactTokens(tailTokens)}, estimated from ${plural(tailEntries, 'item')}`],

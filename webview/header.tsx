@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { PanelState } from '../src/editor/panel/protocol';
-import { oneLine, sessionTitle } from '../src/engine/format';
+import { agentLabel, oneLine, sessionTitle } from '../src/engine/format';
 import type { Session } from '../src/engine/session';
 import { send } from './host';
 import { Button } from './toolkit';
@@ -8,15 +8,14 @@ import { Button } from './toolkit';
 const MODES: Readonly<Record<Session['mode'], string>> = { watched: 'Watched', managed: 'Managed', demo: 'Demo' };
 
 export function Header({ session, choices, pickedKey }: PanelState & { readonly session: Session }): VNode {
-  const isSubAgent = session.parentId !== undefined;
   return (
     <header>
       <div class="identity">
         <h1 title={sessionTitle(session)}>{sessionTitle(session)}</h1>
         <p class="quiet">
           <span class={`tag ${session.mode}`}>{MODES[session.mode]}</span>{' '}
-          {session.mode === 'demo' ? 'Invented figures' : session.agentName}
-          {isSubAgent && ' sub-agent'} · {oneLine(session.reading.model ?? 'unknown model')}
+          {session.mode === 'demo' ? 'Invented figures' : agentLabel(session)} ·{' '}
+          {oneLine(session.reading.model ?? 'unknown model')}
         </p>
       </div>
       <div class="controls">
@@ -32,7 +31,7 @@ export function Header({ session, choices, pickedKey }: PanelState & { readonly 
             </option>
           ))}
         </select>
-        {!isSubAgent && (
+        {session.parentId === undefined && (
           <Button primary action={{ type: 'compact', key: session.key }}>
             Compact
           </Button>
