@@ -3,7 +3,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 
 const MESSAGE_COUNTS = [200, 2000, 5000, 20_000];
-const SAMPLES = 100;
+const SAMPLES = 60;
 const TOOLS = Array.from({ length: 45 }, (_, n) => ({ name: `tool${n}`, description: 'Does a thing. '.repeat(90) }));
 
 /** Times whole requests, from the host's messages to the stored answer, against a model that answers at once. */
@@ -61,7 +61,7 @@ function openChat({ MODEL, history, make, openWindow, round, usage }, dir, conte
   }
 
   async function growTo(rounds) {
-    while (reached < rounds) await at(Math.min(rounds, reached + 50));
+    while (reached < rounds) await at(Math.min(rounds, reached + 100));
   }
   return { at, growTo };
 }
