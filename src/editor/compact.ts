@@ -18,7 +18,8 @@ export function registerCompact(app: App): void {
     const focus = remedy.takesFocus ? (text(argument) ?? text(fields(argument).focus) ?? (await askFocus())) : '';
     if (focus === undefined) return;
 
-    if (running.has(session.key)) throw new Error('This session is already being compacted.');
+    if (running.has(session.key))
+      throw new Error('A compaction of this session is under way. Let it finish, or cancel it in its notification.');
     running.add(session.key);
     try {
       await remedy.run(withPins(focus, await loadPins(app.globalStorage, session.key)));

@@ -1,6 +1,6 @@
 import type { Session } from '../engine/session';
 import type { Call } from '../engine/thread';
-import { hasBegun, newestSessions } from './listing';
+import { kindOf, newestSessions } from './listing';
 import type { MonitorEvents } from './protocol';
 
 const MOST_REPORTS_LOGGED = 20;
@@ -85,7 +85,7 @@ export class Publisher {
 
   #sendSoon(): void {
     this.#sending ??= setImmediate(() => {
-      const listed = this.#prune().filter(hasBegun);
+      const listed = this.#prune().filter((session) => kindOf(session) !== 'blank');
       const changed = listed.filter((session) => this.#sent.get(session.key) !== session);
       this.#sending = undefined;
       this.#sent = new Map(listed.map((session) => [session.key, session]));

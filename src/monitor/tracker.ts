@@ -7,6 +7,7 @@ import { describeLog, keyOfLog, withSubagents } from '../logs/describe';
 import type { Log } from '../logs/log-file';
 import { AnchorKeeper } from './anchor-keeper';
 import { Finder } from './finder';
+import { kindOf } from './listing';
 import { OpenLogs, type Purpose } from './open-logs';
 import type { MonitorConfig, MonitorEvents } from './protocol';
 import { Publisher } from './publisher';
@@ -42,7 +43,7 @@ export class Tracker {
     this.#logs = new OpenLogs(config.place, (file, cause) => this.warn(`${file}: skipped, because ${cause}`));
     this.#sweeper = new Sweeper([config.workspaceStorage, config.globalStorage], this.warn);
     new Finder(config.place, {
-      onOldLog: (file) => this.#refresh(file, 'once').some(({ parentId }) => parentId === undefined),
+      onOldLog: (file) => this.#refresh(file, 'once').some((session) => kindOf(session) === 'main'),
       onChange: (file) => this.#refreshSoon(file),
       onProblem: this.warn,
     }).start();

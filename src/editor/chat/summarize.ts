@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { fields, text } from '../../agents/narrow';
-import { sessionTitle } from '../../engine/format';
+import { sessionTitle, shortTokens } from '../../engine/format';
 import type { Session } from '../../engine/session';
 import type { ExportedChat } from '../../monitor/chat-jobs';
+import { expectedTokens } from '../../summarize/expected';
 import type { App, Remedy } from '../app';
 import { plainNotice } from '../plain-text';
 import { report, waiting } from '../summarize/progress';
@@ -24,7 +25,8 @@ type Aim = () => Promise<ExportedChat>;
 export function summarizeChat(app: App, session: Session, focused: FocusedChat): Remedy {
   return {
     id: 'summarize',
-    label: 'Summarize: Copilot replaces the history with a summary',
+    label: `Summarize: about ${shortTokens(expectedTokens(session.reading))}, one model call`,
+    detail: 'Copilot replaces the history with a summary.',
     takesFocus: true,
     async run(focus) {
       const title = plainNotice(`Summarizing "${sessionTitle(session)}"`);
