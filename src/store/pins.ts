@@ -20,13 +20,20 @@ export function savePins(globalStorage: string, key: string, pins: readonly stri
   return writeStored(pinsFile(globalStorage, key), FORMAT, pins);
 }
 
-/** Changes the pins as they are on disk now, and has them deleted with the session's log. */
-export async function updatePins(
+/** Two quick clicks must not both start from the same pins. */
+let lastUpdate: Promise<unknown> = Promise.resolve();
+
+/** Changes the pins as they are on disk by then, and has them deleted with the session's log. */
+export function updatePins(
   globalStorage: string,
   { key, file }: Pick<Session, 'key' | 'file'>,
   change: (pins: readonly string[]) => readonly string[],
 ): Promise<void> {
-  const pins = change(await loadPins(globalStorage, key)).filter((pin) => pin.trim() !== '');
-  if (file !== undefined) await tieToLogs(sessionDir(globalStorage, key), [file]);
-  await savePins(globalStorage, key, [...new Set(pins)]);
+  const update = lastUpdate.then(async () => {
+    const pins = change(await loadPins(globalStorage, key)).filter((pin) => pin.trim() !== '');
+    if (file !== undefined) await tieToLogs(sessionDir(globalStorage, key), [file]);
+    await savePins(globalStorage, key, [...new Set(pins)]);
+  });
+  lastUpdate = update.catch(() => {});
+  return update;
 }

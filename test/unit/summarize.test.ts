@@ -156,3 +156,11 @@ test.each([
 ])('%i tokens with an overhead of %i are expected to become %i', (tokens, overheadTokens, expected) => {
   expect(expectedTokens({ tokens, overheadTokens })).toBe(expected);
 });
+
+test.each([
+  ['gemini-cli', 510_000, 161_000],
+  ['cline', 100_000, 31_000],
+  ['cline', 25_000, 25_000],
+])('%s keeps the newest part of %i tokens beside its summary, which leaves about %i', (agent, tokens, expected) => {
+  expect(expectedTokens({ tokens, overheadTokens: 10_000 }, agent)).toBe(expected);
+});

@@ -18,7 +18,7 @@ async function remediesFor(app: App, session: Session): Promise<Remedy[]> {
   const { headless, command } = summarizer;
   const target = { app, session: { ...session, file }, summarizer };
   const holder = await headless?.holderOf({ id, file });
-  const expected = `about ${shortTokens(expectedTokens(session.reading))}, ${summarizer.callsTwice ? 'two model calls' : 'one model call'}`;
+  const expected = `about ${shortTokens(expectedTokens(session.reading, agent))}, ${summarizer.callsTwice ? 'two model calls' : 'one model call'}`;
   const summarize = { id: 'summarize', label: `Summarize: ${expected}` };
   if (headless && !holder) {
     const detail = `${agentName} replaces the history with its own summary. Details are lost.`;

@@ -21,6 +21,9 @@ const READ_TOOL = /^(copilot_)?(read|view|read_?file|view_image)$/i;
 const READ_COMMAND = /^(cat|nl -ba|sed -n \S+|head(?: -n)?(?: -?\d+)?) +(["']?)([^\s"'|&;<>*-][^\s"'|&;<>*]*)\2$/;
 const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 
+/** A call may be a stub before its result is. What is left of its command follows this. */
+const STUB_START = /^\[evicted: [^\]]*\] ?/;
+
 const Arguments = v.record(v.string(), v.unknown());
 
 /** Undefined for a tool that takes free text, such as a patch. */
@@ -48,7 +51,7 @@ export function targetOf({ tool, text }: Pick<CallEntry, 'tool' | 'text'>): Targ
   }
   const read = READ_COMMAND.exec(command ?? '');
   return {
-    label: oneLine(command ?? other ?? (fields ? '' : text), 200),
+    label: oneLine((command ?? other ?? (fields ? '' : text)).replace(STUB_START, ''), 200),
     path: read?.[3],
     isRead: read !== null,
     isPartial: read !== null && !/^(cat|nl)/.test(read[0]),

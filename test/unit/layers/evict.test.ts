@@ -225,6 +225,7 @@ test.each([
   ['exec_command', { cmd: "sed -n '1,9p' b.ts" }, { path: 'b.ts', isRead: true, isPartial: true }],
   ['shell', { command: ['bash', '-lc', 'cat b.ts'] }, { label: 'cat b.ts', path: 'b.ts', isRead: true }],
   ['Bash', { command: 'cat a > b\n\u001b[2Jls' }, { label: 'cat a > b [2Jls', isRead: false }],
+  ['Bash', { command: '[evicted: 170 chars; manometer_recall 0.4] make all' }, { label: 'make all' }],
   ['odd', { path: 7 }, { label: '', isRead: false }],
 ])('the target of %s with %j is named', (tool, input, target) => {
   expect(targetOf({ tool, text: JSON.stringify(input) })).toMatchObject(target);
