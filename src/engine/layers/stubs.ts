@@ -13,7 +13,7 @@ const LONGEST_VALUE = 100;
 const LONGEST_LIST = 4;
 /** They say how a command ran, not what it did, and most calls repeat them. No tool requires one. */
 const RUN_OPTIONS = [
-  ...['workdir', 'timeout', 'timeout_ms', 'yield_time_ms', 'max_output_tokens', 'login', 'tty'],
+  ...['workdir', 'timeout_ms', 'yield_time_ms', 'max_output_tokens', 'login', 'tty'],
   ...['sandbox_permissions', 'justification', 'prefix_rule'],
 ];
 

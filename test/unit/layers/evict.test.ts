@@ -213,6 +213,9 @@ test('advice is what an eviction would free', () => {
   const advice = evictableTokens(context, { tokens, budget: chat.budget }, chat.settings);
   const { before, after } = evictNow(chat.inputs()).events[0];
   expect(advice / (before - after)).toBeCloseTo(1, 1);
+  const report = { kind: 'injected', id: 'r', text: `<task-notification><result>${chat.text(9000)}</result>` };
+  const reported = { ...context, entries: chat.entries.toSpliced(2, 0, report) };
+  expect(evictableTokens(reported, { tokens: tokens + 9100, budget: chat.budget }, chat.settings)).toBe(advice);
   const fresh = { ...context, entries: chat.entries.slice(0, 5) };
   expect(evictableTokens(fresh, { tokens: 21_000 }, chat.settings)).toBe(0);
 });
