@@ -47,6 +47,7 @@ function askFocus(): Thenable<string | undefined> {
   return vscode.window.showInputBox({
     title: 'Summarize',
     prompt: 'What should the summary focus on? Leave it empty for a general one.',
+    ignoreFocusOut: true,
   });
 }
 

@@ -20,7 +20,7 @@ export function createApp(context: vscode.ExtensionContext): App {
     globalStorage,
   });
   const monitor = new Monitor(context.asAbsolutePath('dist/worker.js'), monitorConfig, log);
-  const sessions = new Sessions();
+  const sessions = new Sessions(context.workspaceState);
   sessions.add(monitor);
 
   context.subscriptions.push(

@@ -13,6 +13,8 @@ export interface SessionSource {
   forgotten(key: string, eventId: string): Promise<readonly ForgottenItem[]>;
 }
 
+const PICKED = 'pickedSession';
+
 /** All sessions of this window, and which of them is shown. */
 export class Sessions implements vscode.Disposable {
   /** The one that the user last wrote to comes first. */
@@ -22,7 +24,14 @@ export class Sessions implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly #sources = new Map<SessionSource, vscode.Disposable>();
   #owners = new Map<string, { session: Session; source: SessionSource }>();
+  readonly #state: vscode.Memento;
   #pickedKey: string | undefined;
+
+  /** `state` carries the pick over a reload. */
+  constructor(state: vscode.Memento) {
+    this.#state = state;
+    this.#pickedKey = state.get(PICKED);
+  }
 
   /** The session that the user picked, or else the one they last wrote to. An agent's own activity never moves it. */
   get shown(): Session | undefined {
@@ -36,6 +45,7 @@ export class Sessions implements vscode.Disposable {
   /** Undefined goes back to following the user. */
   pick(key: string | undefined): void {
     this.#pickedKey = key;
+    void this.#state.update(PICKED, key);
     this.#changed.fire();
   }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import { type Anchor, retainAnchors } from '../engine/anchors';
-import { readStored, type StoredFormat, writeStored } from './stored-file';
+import { readStored, type StoredFormat, writeStoredQuickly } from './stored-file';
 
 const FILE = 'token-anchors.json';
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -28,6 +28,7 @@ export async function loadAnchors(sessionDir: string, onDamage?: (setAsideAs: st
   return (await readStored(path.join(sessionDir, FILE), FORMAT, onDamage)) ?? [];
 }
 
-export function saveAnchors(sessionDir: string, anchors: readonly Anchor[]): Promise<void> {
-  return writeStored(path.join(sessionDir, FILE), FORMAT, retainAnchors(anchors));
+/** Runs at each call of a managed session, and lost anchors are soon made anew. */
+export async function saveAnchors(sessionDir: string, anchors: readonly Anchor[]): Promise<void> {
+  writeStoredQuickly(path.join(sessionDir, FILE), FORMAT, retainAnchors(anchors));
 }

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { mkdir, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import * as v from 'valibot';
@@ -10,18 +11,31 @@ export interface StoredFormat<T> {
   readonly schema: v.GenericSchema<unknown, T>;
 }
 
+const PRIVATE_DIR = { recursive: true, mode: 0o700 };
+const PRIVATE_FILE = { mode: 0o600 };
+
 export async function makePrivateDir(dir: string): Promise<void> {
-  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await mkdir(dir, PRIVATE_DIR);
 }
 
 /** Replaces a file whole or not at all, readable by its owner alone. */
 export async function writePrivate(file: string, content: string | Buffer): Promise<void> {
   await makePrivateDir(path.dirname(file));
-  await writeFileAtomic(file, content, { mode: 0o600 });
+  await writeFileAtomic(file, content, PRIVATE_FILE);
 }
 
-export function writeStored<T>(file: string, { version }: StoredFormat<T>, data: T): Promise<void> {
-  return writePrivate(file, JSON.stringify({ version, data }));
+export function writeStored<T>(file: string, format: StoredFormat<T>, data: T): Promise<void> {
+  return writePrivate(file, serialize(format, data));
+}
+
+/** For a small file that a power cut may take. It does not wait for the disk. */
+export function writeStoredQuickly<T>(file: string, format: StoredFormat<T>, data: T): void {
+  mkdirSync(path.dirname(file), PRIVATE_DIR);
+  writeFileAtomic.sync(file, serialize(format, data), { ...PRIVATE_FILE, fsync: false });
+}
+
+function serialize<T>({ version }: StoredFormat<T>, data: T): string {
+  return JSON.stringify({ version, data });
 }
 
 /**
