@@ -25,7 +25,7 @@ type Aim = () => Promise<ExportedChat>;
 export function summarizeChat(app: App, session: Session, focused: FocusedChat): Remedy {
   return {
     id: 'summarize',
-    label: `Summarize: about ${shortTokens(expectedTokens(session.reading))}, one model call`,
+    label: `Summarize: about ${shortTokens(expectedTokens(session.reading, session.agent))}, one model call`,
     detail: 'Copilot replaces the history with a summary.',
     takesFocus: true,
     async run(focus) {
