@@ -84,7 +84,7 @@ function advice({ session, evictFrees, canTrim }: LadderProps): Partial<Record<T
       : `${remedy} would free about ${shortTokens(tokens)} now.`;
   const history =
     parentId === undefined
-      ? wouldFree('Summarize', reading.tokens - expectedTokens(reading))
+      ? wouldFree('Summarize', reading.tokens - expectedTokens(reading, session.agent))
       : 'A sub-agent cannot be summarized.';
   const always = { history, agent: `${agentName} compacts by itself.`, limit: 'Past this, the answer may not fit.' };
   if (!canTrim) return { ...always, evict: 'This session cannot be trimmed.', truncate: history };

@@ -15,9 +15,10 @@ export interface Detail extends Breakdown {
 
 /** Runs at each update of a visible panel: it takes time in proportion to the entries, and needs no tokenizer. */
 export function describeThread(thread: Thread, reading: Reading, settings: Settings): Detail {
+  const apportioned = apportion(thread, reading.tokens);
   return {
     calls: thread.calls,
-    evictFrees: evictableTokens(thread, reading, settings),
-    ...breakDown(apportion(thread, reading.tokens), createSizer(thread.model)),
+    evictFrees: evictableTokens(thread, apportioned.entries, settings),
+    ...breakDown(apportioned, createSizer(thread.model)),
   };
 }

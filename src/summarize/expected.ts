@@ -14,7 +14,7 @@ const KEPT_BY: Readonly<Record<string, (history: number) => number>> = {
 /** About how large the next request is after the agent's own summary. */
 export function expectedTokens(
   { tokens, overheadTokens }: Pick<Reading, 'tokens' | 'overheadTokens'>,
-  agent = '',
+  agent: string,
 ): number {
   const history = Math.max(0, tokens - overheadTokens);
   const kept = Math.min(history, (KEPT_BY[agent] ?? usuallyKept)(history));

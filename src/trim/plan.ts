@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Place } from '../agents/agent';
+import { apportion } from '../engine/apportion';
+import { estimateNext } from '../engine/estimate';
 import { type EvictionItem, keeping, planEviction } from '../engine/layers/evict';
+import { measure } from '../engine/layers/measure';
 import type { Settings } from '../engine/settings';
 import { type CountText, type SizeEntry, sumTokens } from '../engine/sizing';
 import type { Entry } from '../engine/thread';
 import { LogFile } from '../logs/log-file';
 import { evictedDir, evictedFile } from './evicted-text';
-import { measure } from './measure';
 import type { Preview } from './preview';
 import type { Original, Trimmer } from './trimmer';
 import { TRIMMERS } from './trimmers';
@@ -51,7 +53,11 @@ export function planTrim(file: string, { place, settings, countText, out, choice
   const below = trimmer.path(copyId, at);
   const dir = evictedDir(out === undefined ? home : path.resolve(out), copyId);
   const entries = trimmer.entries?.(original) ?? thread.entries;
-  const { tokens, size, tailTokens } = measure(thread, entries, countText);
+  const { tokens } = estimateNext(thread, countText);
+  const { size: measured, tailTokens } = measure(thread.model, apportion(thread, tokens).entries, countText);
+  const explaining = new Set(entries.map(({ id }) => id));
+  for (const { id } of thread.entries) explaining.delete(id);
+  const size: SizeEntry = (entry) => (explaining.has(entry.id) ? 0 : measured(entry));
   const all = planEviction(entries, {
     size,
     tailTokens,

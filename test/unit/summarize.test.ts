@@ -154,7 +154,7 @@ test.each([
   [22_000, 18_000, 20_000],
   [9000, 18_000, 9000],
 ])('%i tokens with an overhead of %i are expected to become %i', (tokens, overheadTokens, expected) => {
-  expect(expectedTokens({ tokens, overheadTokens })).toBe(expected);
+  expect(expectedTokens({ tokens, overheadTokens }, 'claude-code')).toBe(expected);
 });
 
 test.each([

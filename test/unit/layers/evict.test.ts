@@ -5,7 +5,6 @@ import { parseReference, recall } from '../../../src/engine/layers/recall';
 import { evictNow } from '../../../src/engine/layers/run';
 import { withText } from '../../../src/engine/layers/stubs';
 import { targetOf } from '../../../src/engine/layers/target';
-import { sumTokens } from '../../../src/engine/sizing';
 import { Chat, CLAUDE, startsWith } from './chat';
 
 const plan = (chat, rules = {}) =>
@@ -205,19 +204,19 @@ describe('a batch', () => {
   });
 });
 
-test('advice is what an eviction would free', () => {
+test('advice is what an eviction would free, by the share that the anchors give each entry', () => {
   const chat = new Chat();
   for (let i = 0; i < 30; i++) chat.round({ results: [2000], prose: 1000 });
-  const tokens = 17_000 + sumTokens(chat.entries, chat.size);
-  const context = { entries: chat.entries, model: chat.model, overheadTokens: 17_000 };
-  const advice = evictableTokens(context, { tokens, budget: chat.budget }, chat.settings);
+  const advice = (entries, stretch = 1) => {
+    const apportioned = entries.map((entry) => ({ entry, tokens: stretch * chat.size(entry) }));
+    return evictableTokens({ entries, model: chat.model }, apportioned, chat.settings);
+  };
   const { before, after } = evictNow(chat.inputs()).events[0];
-  expect(advice / (before - after)).toBeCloseTo(1, 1);
+  expect(advice(chat.entries) / (before - after)).toBeCloseTo(1, 1);
+  expect(advice(chat.entries, 2)).toBeGreaterThan(2 * advice(chat.entries));
   const report = { kind: 'injected', id: 'r', text: `<task-notification><result>${chat.text(9000)}</result>` };
-  const reported = { ...context, entries: chat.entries.toSpliced(2, 0, report) };
-  expect(evictableTokens(reported, { tokens: tokens + 9100, budget: chat.budget }, chat.settings)).toBe(advice);
-  const fresh = { ...context, entries: chat.entries.slice(0, 5) };
-  expect(evictableTokens(fresh, { tokens: 21_000 }, chat.settings)).toBe(0);
+  expect(advice(chat.entries.toSpliced(2, 0, report))).toBe(advice(chat.entries));
+  expect(advice(chat.entries.slice(0, 5))).toBe(0);
 });
 
 test.each([
