@@ -1,4 +1,5 @@
-import { appendFile, readFile, rename } from 'node:fs/promises';
+import { appendFileSync } from 'node:fs';
+import { readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import * as v from 'valibot';
 import { fields, parseJson } from '../agents/narrow';
@@ -95,7 +96,7 @@ function replay(lines: readonly Line[]): StoredThread | undefined {
 }
 
 /** Appends what differs from `journal`. Where most of that is gone from the thread, it starts the file anew. */
-export function writeJournal(file: string, journal: Journal | undefined, thread: StoredThread): Promise<void> {
+export async function writeJournal(file: string, journal: Journal | undefined, thread: StoredThread): Promise<void> {
   const { entries, calls, ...facts } = thread;
   const line = (keep: number, add: readonly (Entry | string)[], newCalls: readonly Call[]): string =>
     `${JSON.stringify({ version: VERSION, keep, add, calls: newCalls, facts })}\n`;
@@ -107,5 +108,5 @@ export function writeJournal(file: string, journal: Journal | undefined, thread:
   const cut = new Set(before.entries.slice(keep));
   const add = entries.slice(keep).map((entry) => (cut.delete(entry) ? entry.id : entry));
   if (cut.size > before.entries.length / 2) return writePrivate(file, line(0, entries, calls));
-  return appendFile(file, line(keep, add, calls.slice(before.calls.length)), { mode: 0o600 });
+  appendFileSync(file, line(keep, add, calls.slice(before.calls.length)), { mode: 0o600 });
 }

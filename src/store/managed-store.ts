@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
+import { lockSync } from 'proper-lockfile';
 import * as v from 'valibot';
 import type { CompactionEvent } from '../engine/events';
 import type { SentAnchor } from '../engine/layers/gauge';
@@ -22,7 +22,10 @@ const STATE: StoredFormat<{ ladder: LadderState; running?: CompactionEvent }> = 
   schema: v.object({ ladder: LadderStateSchema, running: v.optional(LadderStateSchema.entries.events.item) }),
 };
 
-/** The files of one managed thread, and a copy of them in memory. Write only while holding the lease. */
+/**
+ * The files of one managed thread, and a copy of them in memory. Write only while holding the lease. The small
+ * operations of each call are synchronous, because a trip to the thread pool costs several times what they do.
+ */
 export class ManagedStore {
   state: LadderState = EMPTY_STATE;
   /** A summary that somebody has started. Whoever finds it while holding the lease knows that they died. */
@@ -70,8 +73,11 @@ export class ManagedStore {
       await this.refresh();
       return await work();
     } finally {
-      // A lease that expired, or whose folder was deleted, is no longer ours to release.
-      await release().catch(() => {});
+      try {
+        release();
+      } catch {
+        // A lease that expired, or whose folder was deleted, is no longer ours to release.
+      }
     }
   }
 
@@ -96,12 +102,12 @@ export class ManagedStore {
     this.anchors = anchors;
   }
 
-  async #lease(signal: AbortSignal | undefined): Promise<() => Promise<void>> {
+  async #lease(signal: AbortSignal | undefined): Promise<() => void> {
     const lockfilePath = path.join(this.dir, 'lease');
     for (;;) {
       try {
         // A holder that loses its lease finds out from `isCurrent`, before it commits.
-        return await lock(this.dir, { lockfilePath, realpath: false, stale: LEASE_MS, onCompromised: () => {} });
+        return lockSync(this.dir, { lockfilePath, realpath: false, stale: LEASE_MS, onCompromised: () => {} });
       } catch (error) {
         if (errorCode(error) === 'ENOENT') await makePrivateDir(this.dir);
         else if (errorCode(error) === 'ELOCKED') await delay(LEASE_POLL_MS, undefined, { signal });

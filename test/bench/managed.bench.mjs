@@ -42,12 +42,13 @@ export default async function run({ scratch }) {
 function openChat({ MODEL, history, make, openWindow, round, usage }, dir, contextWindow) {
   const window = openWindow(dir);
   const model = { ...MODEL, contextWindow, maxOutput: 16_000 };
+  const wire = history(0).map((message) => JSON.stringify(message));
   let reached = 0;
 
   async function at(rounds) {
-    reached = rounds;
+    while (reached < rounds) wire.push(...round(reached++).map((message) => JSON.stringify(message)));
     // The host's messages come over a channel, so no string is shared with the last request.
-    const messages = JSON.parse(JSON.stringify(history(rounds)));
+    const messages = wire.map((message) => JSON.parse(message));
     let sent;
     const answer = (_messages, purpose) => {
       if (purpose === 'summary') return [make.text('summary '.repeat(1000))];

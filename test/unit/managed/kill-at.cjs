@@ -3,7 +3,7 @@ const fs = require('node:fs');
 
 let left = Number(process.env.KILL_AT);
 for (const api of [fs, fs.promises]) {
-  for (const name of ['mkdir', 'open', 'write', 'appendFile', 'rename', 'rmdir']) {
+  for (const name of ['mkdir', 'open', 'write', 'rename', 'rmdir'].flatMap((call) => [call, `${call}Sync`])) {
     const original = api[name];
     if (!original) continue;
     api[name] = (...args) => {
