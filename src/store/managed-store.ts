@@ -3,8 +3,8 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { lockSync } from 'proper-lockfile';
 import * as v from 'valibot';
+import type { Anchor } from '../engine/anchors';
 import type { CompactionEvent } from '../engine/events';
-import type { SentAnchor } from '../engine/layers/gauge';
 import { EMPTY_STATE, type LadderState, LadderStateSchema } from '../engine/layers/state';
 import { errorCode } from '../errors';
 import { loadAnchors, saveAnchors } from './anchors';
@@ -30,7 +30,7 @@ export class ManagedStore {
   state: LadderState = EMPTY_STATE;
   /** A summary that somebody has started. Whoever finds it while holding the lease knows that they died. */
   running: CompactionEvent | undefined;
-  anchors: readonly SentAnchor[] = [];
+  anchors: readonly Anchor[] = [];
 
   readonly #onDamage: (setAsideAs: string) => void;
   #journal: Journal | undefined;
@@ -96,7 +96,7 @@ export class ManagedStore {
     this.#stamps.set(STATE_FILE, this.#stamp(STATE_FILE));
   }
 
-  async saveAnchors(anchors: readonly SentAnchor[]): Promise<void> {
+  async saveAnchors(anchors: readonly Anchor[]): Promise<void> {
     if (anchors === this.anchors) return;
     await saveAnchors(this.dir, anchors);
     this.anchors = anchors;
