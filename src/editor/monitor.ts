@@ -5,7 +5,7 @@ import type { Detail } from '../engine/detail';
 import type { ForgottenItem } from '../engine/forgotten';
 import type { Session } from '../engine/session';
 import { causeOf } from '../errors';
-import type { MonitorConfig, MonitorEvents } from '../monitor/protocol';
+import type { MonitorConfig, MonitorEvents, SessionChange } from '../monitor/protocol';
 import type { MonitorJobs } from '../monitor/worker';
 import type { SessionSource } from './sessions';
 
@@ -94,8 +94,12 @@ export class Monitor implements SessionSource, vscode.Disposable {
     return jobs;
   }
 
-  #update(changed: readonly Session[], keys: readonly string[]): void {
-    const known = new Map([...this.sessions, ...changed].map((session) => [session.key, session]));
+  #update(changed: readonly SessionChange[], keys: readonly string[]): void {
+    const known = new Map(this.sessions.map((session) => [session.key, session]));
+    for (const change of changed) {
+      const events = known.get(change.key)?.reading.events ?? [];
+      known.set(change.key, { ...change, reading: { events, ...change.reading } });
+    }
     this.sessions = keys.flatMap((key) => known.get(key) ?? []);
     this.#changed.fire();
   }

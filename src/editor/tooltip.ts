@@ -81,7 +81,8 @@ function notes({ reading, mode, problem }: Session): string[] {
   const { budget, ladder, forecast, tokens } = reading;
   const overUserWindow = budget?.window.source === 'user' && tokens > budget.window.tokens;
   return [
-    forecast && `About ${plural(forecast.callsLeft, 'call')} left.`,
+    mode === 'managed' && 'This session is managed: the ladder keeps it under the input limit.',
+    mode !== 'managed' && forecast && `About ${plural(forecast.callsLeft, 'call')} left.`,
     !budget && "The model's context window is unknown. Set it to see a percentage.",
     overUserWindow && 'The session is larger than the window that you set. Is that setting too low?',
     budget && ladder.layer1 === 'unconfigured' && "Layer 1 is unconfigured: the model's max output is unknown.",

@@ -1,7 +1,7 @@
 import type { Session } from '../engine/session';
 import type { Call } from '../engine/thread';
 import { kindOf, newestSessions } from './listing';
-import type { MonitorEvents } from './protocol';
+import type { MonitorEvents, SessionChange } from './protocol';
 
 const MOST_REPORTS_LOGGED = 20;
 
@@ -86,11 +86,18 @@ export class Publisher {
   #sendSoon(): void {
     this.#sending ??= setImmediate(() => {
       const listed = this.#prune().filter((session) => kindOf(session) !== 'blank');
-      const changed = listed.filter((session) => this.#sent.get(session.key) !== session);
+      const changed = listed.flatMap((session) => this.#changeOf(session) ?? []);
       this.#sending = undefined;
       this.#sent = new Map(listed.map((session) => [session.key, session]));
       this.#events.sessionsChanged(changed, [...this.#sent.keys()]);
     });
+  }
+
+  #changeOf(session: Session): SessionChange | undefined {
+    const sent = this.#sent.get(session.key);
+    if (sent === session) return undefined;
+    const { events, ...reading } = session.reading;
+    return events === sent?.reading.events ? { ...session, reading } : session;
   }
 
   /** Forgets all but the newest sessions, and returns those. The others come back when their logs change. */

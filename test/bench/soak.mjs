@@ -1,4 +1,4 @@
-// Twenty sessions append for ten minutes (or the minutes given). Fails unless memory and handles stay flat.
+// Twenty sessions append for ten minutes. Fails unless memory and handles stay flat.
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { claudeSession, working } from '../monitor/sessions.mjs';
 import { startMonitor } from '../monitor/start.mjs';
 
-const MINUTES = Number(process.argv[2] ?? 10);
+const MINUTES = 10;
 const ROUND_MS = 500;
 const ALLOWED_GROWTH = 1.1;
 

@@ -15,7 +15,12 @@ export function startMonitor({ home, folders, env = {}, script = WORKER }) {
   const lines = [];
   const events = {
     sessionsChanged(changed, keys) {
-      for (const session of changed) sessions.set(session.key, session);
+      for (const { reading, ...session } of changed) {
+        sessions.set(session.key, {
+          ...session,
+          reading: { events: sessions.get(session.key)?.reading.events, ...reading },
+        });
+      }
       for (const key of sessions.keys()) if (!keys.includes(key)) sessions.delete(key);
       worker.emit('changed');
     },

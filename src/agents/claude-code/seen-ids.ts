@@ -27,7 +27,7 @@ export class SeenIds {
 
   #makeRoom(): void {
     const full = this.#newer;
-    this.#newer = new Int32Array(Math.min(8 * full.length, 2 * MOST_SLOTS));
+    this.#newer = new Int32Array(Math.min(2 * full.length, 2 * MOST_SLOTS));
     if (full.length === this.#newer.length) {
       this.#older = full;
       this.#count = 0;

@@ -5,11 +5,9 @@ import type { Outline } from './outline';
 import type { Projected } from './projection';
 import type { Calibration } from './state';
 
-/** An anchor of a managed session: it names the stored thread, and covers the request as it was sent. */
-export type SentAnchor = Anchor;
-
 export interface GaugeInputs {
-  readonly anchors: readonly SentAnchor[];
+  /** Each names the stored thread, and covers the request as it was sent. */
+  readonly anchors: readonly Anchor[];
   readonly calibration: Calibration | undefined;
   readonly model: string | undefined;
   readonly toolTokens: number;
