@@ -18,6 +18,8 @@ export function filler(characters, seed = 0) {
   return text.slice(0, characters);
 }
 
+const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+
 const FORMATS = {
   'claude-code': (cwd, id) => {
     let count = 0;
@@ -51,6 +53,11 @@ const FORMATS = {
             toolUseResult: { stdout: result },
           }),
         ];
+      },
+      answer: (at, input_tokens) => {
+        const message = { model: 'claude-opus-4-6', id: `msg_${count}`, role: 'assistant', stop_reason: 'end_turn' };
+        const said = { content: [{ type: 'text', text: 'Done.' }], usage: { input_tokens, output_tokens: 5 } };
+        return [row(at, { message: { ...message, ...said }, type: 'assistant' })];
       },
       compaction: (at, preTokens, summary) => [
         row(at, {
@@ -88,6 +95,10 @@ const FORMATS = {
           row(at, 'event_msg', { type: 'token_count', info }),
         ];
       },
+      answer: (at, input_tokens) => [
+        row(at, 'response_item', { ...message('Done.'), role: 'assistant' }),
+        row(at, 'event_msg', { type: 'token_count', info: { last_token_usage: { input_tokens, output_tokens: 5 } } }),
+      ],
       compaction: (at, _, summary) => [
         row(at, 'compacted', { message: summary, replacement_history: [message(summary)] }),
       ],
@@ -97,7 +108,7 @@ const FORMATS = {
 
 /**
  * A made-up session without an end. Each call of `next` gives the lines of one tool round, after a prompt or a
- * compaction where one is due. `compactions` counts those.
+ * compaction where one is due. `compactions` counts those. `answer` ends the turn, which leaves the session idle.
  */
 export function endlessSession({
   agent = 'claude-code',
@@ -122,8 +133,9 @@ export function endlessSession({
       if (round % ROUNDS_PER_TURN === 0) rows.push(...format.prompt(at, `Go on with step ${round}.`));
       rows.push(...format.round(at, `call_${round++}`, tokens, result));
       tokens += 100 + Math.min(12_000, Math.round(result.length / 3));
-      return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+      return lines(rows);
     },
+    answer: () => lines(format.answer(new Date().toISOString(), tokens)),
   };
   return session;
 }

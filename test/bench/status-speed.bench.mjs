@@ -53,7 +53,8 @@ export default async function statusSpeed({ logs, scratch }) {
 }
 
 function shapes(agent, real, file) {
-  const madeUp = (resultCharacters) => () => writeLargeLog(file, 100 * MB, { agent, resultCharacters });
+  const midTurn = (resultCharacters) => () => writeLargeLog(file, 100 * MB, { agent, resultCharacters });
+  const idle = (resultCharacters) => () => appendFileSync(file, midTurn(resultCharacters)().answer());
   const joined = (texts, change) => () => {
     let count = 0;
     fillFile(file, 100 * MB, () => change(texts[count % texts.length], count++));
@@ -62,9 +63,10 @@ function shapes(agent, real, file) {
     text.replace(/"[0-9a-f]{4}(?=[0-9a-f]{4}-[0-9a-f]{4}-)/g, `"${count.toString(16).padStart(4, '0')}`);
   const largest = real.toSorted((a, b) => b.length - a.length).slice(0, 1);
   return {
-    'made up': madeUp(2500),
-    'made up, short lines': madeUp(100),
-    'made up, long lines': madeUp(400_000),
+    'made up': idle(2500),
+    'made up, short lines': idle(100),
+    'made up, long lines': idle(400_000),
+    'made up, in mid-turn': midTurn(2500),
     ...(real.length > 0 && {
       'real logs joined': joined(real, withNewIds),
       'one real log repeated': joined(largest, (text) => text),
