@@ -17,6 +17,7 @@ const results = await Promise.all([
     ...node,
     entryPoints: {
       extension: 'src/extension.ts',
+      features: 'src/editor/features.ts',
       worker: 'src/monitor/worker.ts',
       tokenizer: 'src/tokenizer.ts',
       hook: 'src/hook/main.ts',

@@ -3,8 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
 import { eventually, useEditor } from '../editor/harness';
 import { claudeSession, working } from '../monitor/sessions.mjs';
+import { median } from './median.mjs';
 
 const ROUNDS = 40;
+const RELOADS = 5;
 const SETTLE_MS = 4000;
 const PICKERS = ['pickSession', 'compact', 'showForgotten', 'editPins', 'setModelLimits', 'connectAgent'];
 
@@ -68,9 +70,17 @@ describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
       await editor.evaluate(() => globalThis.stalls.max / 1e6),
     );
 
-    await editor.palette('Developer: Show Running Extensions');
-    const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
-    figures['activation, as VS Code reports it'] = Number.parseInt((await row.innerText()).match(/(\d+) ?ms/)[1], 10);
+    await editor.command('workbench.action.closeAllEditors');
+    const activations = [];
+    for (let i = 0; i < RELOADS; i++) {
+      await editor.reload();
+      await editor.palette('Developer: Show Running Extensions');
+      const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
+      activations.push(Number((await row.innerText()).match(/(\d+) ?ms/)[1]));
+      await editor.command('workbench.action.closeAllEditors');
+    }
+    figures['activation, as VS Code reports it'] = median(activations);
+    figures['activation, slowest'] = Math.max(...activations);
     console.table(figures);
   });
 });
