@@ -1,12 +1,14 @@
-import { statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
+import { EXTENSION_ID } from '../../scripts/lib/vsix.mjs';
 import { eventually, useEditor } from '../editor/harness';
 import { claudeSession, working } from '../monitor/sessions.mjs';
 import { median } from './median.mjs';
 
 const ROUNDS = 40;
-const RELOADS = 5;
+const RELOADS = 7;
 const SETTLE_MS = 4000;
 const PICKERS = ['pickSession', 'compact', 'showForgotten', 'editPins', 'setModelLimits', 'connectAgent'];
 
@@ -70,17 +72,56 @@ describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
       await editor.evaluate(() => globalThis.stalls.max / 1e6),
     );
 
-    await editor.command('workbench.action.closeAllEditors');
-    const activations = [];
-    for (let i = 0; i < RELOADS; i++) {
-      await editor.reload();
-      await editor.palette('Developer: Show Running Extensions');
-      const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
-      activations.push(Number((await row.innerText()).match(/(\d+) ?ms/)[1]));
-      await editor.command('workbench.action.closeAllEditors');
-    }
-    figures['activation, as VS Code reports it'] = median(activations);
-    figures['activation, slowest'] = Math.max(...activations);
+    await editor.palette('Developer: Show Running Extensions');
+    const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
+    figures['activation while VS Code starts, as it reports it'] = Number(
+      (await row.innerText()).match(/(\d+) ?ms/)[1],
+    );
     console.table(figures);
+  });
+});
+
+// While VS Code starts, the browser and the server keep both cores busy. Activation is therefore held until they rest.
+describe('activation', () => {
+  const editor = useEditor({
+    copilot: false,
+    activate: false,
+    async prepare({ profile, home, workspace }) {
+      claudeSession({ home, cwd: workspace }).turn(20_000);
+      const extensions = join(profile, 'extensions');
+      const file = join(
+        extensions,
+        readdirSync(extensions).find((name) => name.startsWith(EXTENSION_ID)),
+        'package.json',
+      );
+      const manifest = JSON.parse(readFileSync(file, 'utf8'));
+      const contributes = { ...manifest.contributes, languageModelChatProviders: [] };
+      writeFileSync(file, JSON.stringify({ ...manifest, contributes, activationEvents: [] }));
+      return undefined;
+    },
+  });
+
+  test('times it in an editor at rest', async () => {
+    const runs = [];
+    for (let i = 0; i < RELOADS; i++) {
+      await sleep(SETTLE_MS);
+      const run = await editor.evaluate(async (vscode, id) => {
+        const extension = vscode.extensions.getExtension(id);
+        if (extension.isActive) throw new Error('Manometer is active already.');
+        const stalls = process.getBuiltinModule('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+        stalls.enable();
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        const started = performance.now();
+        await extension.activate();
+        const whole = performance.now() - started;
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+        return { 'until every feature is registered': whole, 'longest stall': stalls.max / 1e6 };
+      }, EXTENSION_ID);
+      runs.push(run);
+      await editor.reload({ activate: false });
+    }
+    console.table(
+      Object.fromEntries(Object.keys(runs[0]).map((name) => [name, Math.round(median(runs.map((run) => run[name])))])),
+    );
   });
 });

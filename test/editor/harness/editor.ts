@@ -93,9 +93,9 @@ export class Editor extends Workbench {
     await this.modelsReady();
   }
 
-  async reload() {
+  async reload({ activate = true } = {}) {
     await this.parts.driver.connectAfter(() => this.palette('Developer: Reload Window'));
-    await this.manometerReady();
+    if (activate) await this.manometerReady();
     await this.modelsReady();
   }
 

@@ -58,6 +58,8 @@ export interface EditorOptions {
   /** Rules out the periodic save that writes chats to disk. Desktop VS Code saves once a minute, code-server every 5 s. */
   neverSave?: boolean;
   deviceScaleFactor?: number;
+  /** `false` leaves it to the test, or to VS Code, to activate Manometer. */
+  activate?: boolean;
   /** Runs before VS Code starts, and may return variables for its environment. */
   prepare?(sandbox: Sandbox, model: ModelServer): Promise<Record<string, string> | undefined>;
 }
@@ -126,7 +128,7 @@ async function launch(options: EditorOptions, defer: (stop: () => unknown) => vo
   const query = new URLSearchParams(window === 'empty' ? { ew: 'true' } : { folder: sandbox.workspace });
   await driver.connectAfter(() => page.goto(`${server.url}/?${query}`, { waitUntil: 'commit' }));
   const editor = new Editor({ page, driver, sandbox, model, modelIds: models.map(({ id }) => id) });
-  await editor.manometerReady();
+  if (options.activate !== false) await editor.manometerReady();
   if (copilot) await editor.enableCopilot();
   return editor;
 }
