@@ -9,8 +9,18 @@ const common = {
   outdir: 'dist',
   logLevel: 'warning',
 };
+/** esbuild copies an external module's namespace for each file that imports it. Through this one, it does so once. */
+const vscodeOnce = {
+  name: 'vscode-once',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'once' ? { path, external: true } : { path, namespace: 'once' },
+    );
+    onLoad({ filter: /^/, namespace: 'once' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
 // The CommonJS build of jsonc-parser loads its parts in a way that no bundler can follow.
-const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'], external: ['vscode'] };
+const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'], plugins: [vscodeOnce] };
 
 const results = await Promise.all([
   build({

@@ -10,5 +10,5 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   await nextTask();
   const features: typeof import('./editor/features') = require(context.asAbsolutePath('dist/features.js'));
   await nextTask();
-  features.registerFeatures(app);
+  await features.registerFeatures(app);
 }

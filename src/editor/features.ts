@@ -1,3 +1,4 @@
+import { setImmediate as nextTask } from 'node:timers/promises';
 import type { App } from './app';
 import { registerChat } from './chat';
 import { registerCompact } from './compact';
@@ -6,7 +7,6 @@ import { registerDiagnostics } from './diagnostics';
 import { registerDocuments } from './documents';
 import { registerForgotten } from './forgotten';
 import { registerHooks } from './hooks';
-import { registerManagedModels } from './managed';
 import { registerModelLimits } from './model-limits';
 import { registerNotifications } from './notifications';
 import { registerPanel } from './panel';
@@ -16,7 +16,7 @@ import { registerSummarize } from './summarize';
 import { registerTrim } from './trim';
 
 /** All but the gauge. A bundle of its own: see `extension.ts`. */
-export function registerFeatures(app: App): void {
+export async function registerFeatures(app: App): Promise<void> {
   registerPanel(app);
   registerSessionPicker(app);
   registerNotifications(app);
@@ -26,10 +26,11 @@ export function registerFeatures(app: App): void {
   registerTrim(app);
   registerSummarize(app);
   registerChat(app);
-  registerManagedModels(app);
   registerForgotten(app);
   registerHooks(app);
   registerDemo(app);
   registerDiagnostics(app);
   registerStoredData(app);
+  await nextTask();
+  (await import('./managed')).registerManagedModels(app);
 }
