@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { lockSync } from 'proper-lockfile';
 import * as v from 'valibot';
 import type { Anchor } from '../engine/anchors';
 import type { CompactionEvent } from '../engine/events';
@@ -103,6 +102,8 @@ export class ManagedStore {
   }
 
   async #lease(signal: AbortSignal | undefined): Promise<() => void> {
+    // It hooks into `fs` and the process's exit as it loads, which a window without managed chats is spared.
+    const { lockSync } = await import('proper-lockfile');
     const lockfilePath = path.join(this.dir, 'lease');
     for (;;) {
       try {

@@ -8,7 +8,7 @@ import { claudeSession, working } from '../monitor/sessions.mjs';
 import { median } from './median.mjs';
 
 const ROUNDS = 40;
-const RELOADS = 7;
+const RELOADS = 5;
 const SETTLE_MS = 4000;
 const PICKERS = ['pickSession', 'compact', 'showForgotten', 'editPins', 'setModelLimits', 'connectAgent'];
 
@@ -16,6 +16,14 @@ async function timed(action) {
   const started = performance.now();
   await action();
   return Math.round(performance.now() - started);
+}
+
+async function reportedActivation(editor) {
+  await editor.palette('Developer: Show Running Extensions');
+  const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
+  const ms = Number((await row.innerText()).match(/(\d+) ?ms/)[1]);
+  await editor.command('workbench.action.closeAllEditors');
+  return ms;
 }
 
 describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
@@ -72,11 +80,7 @@ describe.each([3, 30])('with a Claude Code log of %i MB', (megabytes) => {
       await editor.evaluate(() => globalThis.stalls.max / 1e6),
     );
 
-    await editor.palette('Developer: Show Running Extensions');
-    const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Manometer' });
-    figures['activation while VS Code starts, as it reports it'] = Number(
-      (await row.innerText()).match(/(\d+) ?ms/)[1],
-    );
+    figures['activation while VS Code starts, as it reports it'] = await reportedActivation(editor);
     console.table(figures);
   });
 });
@@ -117,7 +121,11 @@ describe('activation', () => {
         await new Promise((resolve) => setTimeout(resolve, 1000));
         return { 'until every feature is registered': whole, 'longest stall': stalls.max / 1e6 };
       }, EXTENSION_ID);
-      runs.push(run);
+      await editor.reload({ activate: false });
+      // VS Code reports only an activation that it started itself.
+      await sleep(SETTLE_MS);
+      await editor.command('manometer.copyDiagnostics');
+      runs.push({ 'as VS Code reports it': await reportedActivation(editor), ...run });
       await editor.reload({ activate: false });
     }
     console.table(
