@@ -66,7 +66,7 @@ const panel = usePanel(editor);
 
 type Clip = { x: number; y: number; width: number; height: number };
 const shoot = (name: string, clip?: Clip) =>
-  editor.page.screenshot({ path: join(CHECKOUT, 'media/screenshots', `${name}.png`), clip });
+  editor.page.screenshot({ animations: 'disabled', path: join(CHECKOUT, 'media/screenshots', `${name}.png`), clip });
 
 beforeAll(async () => {
   const session = panel.session();
