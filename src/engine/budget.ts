@@ -45,7 +45,8 @@ export interface Budget {
   readonly cappedByHost: boolean;
 }
 
-const OUTPUT_RESERVE_TOKENS = 16_000;
+/** The default, and the most that a catalogue's figure reserves. */
+export const OUTPUT_RESERVE_TOKENS = 16_000;
 const SAFETY_RESERVE_TOKENS = 10_000;
 const PLAUSIBLE_WINDOWS = [32_768, 65_536, 128_000, 200_000, 400_000];
 const MILLION = 1_000_000;

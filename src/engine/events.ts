@@ -32,6 +32,11 @@ export function savedPercent({ before, after }: Pick<CompactionEvent, 'before' |
   return before > after ? Math.round((100 * (before - after)) / before) : 0;
 }
 
+/** The index of the first call after the newest finished event, and 0 without one. */
+export function firstCallSinceCompaction(events: readonly CompactionEvent[]): number {
+  return events.findLast((event) => event.outcome === 'done')?.callIndex ?? 0;
+}
+
 /** Gives the newest finished event the figure of the call that followed it, or a better estimate of it. */
 export function withAfter(
   events: readonly CompactionEvent[],

@@ -1,3 +1,4 @@
+import { firstCallSinceCompaction } from './events';
 import type { Thread } from './thread';
 
 export interface Forecast {
@@ -14,7 +15,7 @@ export function forecast(
   tokens: number,
   ceiling: number,
 ): Forecast | undefined {
-  const since = thread.events.findLast((event) => event.outcome === 'done')?.callIndex ?? 0;
+  const since = firstCallSinceCompaction(thread.events);
   const recent = thread.calls.slice(-RECENT_REPORTS).filter((call) => call.index >= since);
   if (recent.length < FEWEST_REPORTS) return undefined;
 

@@ -51,6 +51,19 @@ export function shortPressure(reading: Reading): string {
   return budget ? `${tokens} / ${shortTokens(budget.inputLimit)} (${pressurePercent(reading)}%)` : tokens;
 }
 
+/** "168k → 74k", with `~` before the result where it is known not to be measured. */
+export function shortChange({
+  before,
+  after,
+  measured,
+}: {
+  before: number;
+  after: number;
+  measured?: boolean;
+}): string {
+  return `${shortTokens(before)} → ${measured === false ? '~' : ''}${shortTokens(after)}`;
+}
+
 const MULTIPLIERS: Readonly<Record<string, number>> = { k: 1000, m: 1_000_000 };
 
 /** Reads "200000", "200,000", "200k" and "1.5M". Undefined for anything else, such as the ambiguous "200.000". */

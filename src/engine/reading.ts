@@ -1,7 +1,7 @@
 import { type AgentRules, type Budget, type Figure, resolveBudget } from './budget';
 import { lookUpModel } from './catalogue';
 import { type Estimate, estimateNext } from './estimate';
-import { type CompactionEvent, withAfter } from './events';
+import { type CompactionEvent, firstCallSinceCompaction, withAfter } from './events';
 import { type Forecast, forecast } from './forecast';
 import { type Ladder, resolveLadder } from './ladder';
 import { type Settings, userLimits } from './settings';
@@ -64,7 +64,7 @@ export function takeReading(thread: Thread, { settings, rules, countText }: Read
 
 /** Until a call follows the last compaction, the reading is the best figure for what that compaction left. */
 function awaitsCall({ events, callCount = 0 }: Thread): boolean {
-  return (events.findLast((event) => event.outcome === 'done')?.callIndex ?? 0) >= callCount;
+  return firstCallSinceCompaction(events) >= callCount;
 }
 
 function levelOf(tokens: number, { rungs }: Ladder, mark: number): Level {

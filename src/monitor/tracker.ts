@@ -68,7 +68,8 @@ export class Tracker {
   logOf(key: string, purpose: Purpose = 'follow'): Snapshot | undefined {
     const origin = this.#originOf(key);
     const logs = origin === undefined ? [] : withSubagents(this.#read(origin, purpose));
-    const log = logs.find(({ facts }) => facts.id === this.sessionOf(key)?.id) ?? logs[0];
+    const id = this.sessionOf(key)?.id;
+    const log = logs.find(({ facts }) => facts.id === id) ?? logs[0];
     return log && this.#withStoredAnchors(key, log);
   }
 

@@ -1,11 +1,10 @@
 import { appendFileSync, copyFileSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isolatedNode, manometer } from './cli.mjs';
+import { median } from './median.mjs';
 
 const RUNS = 7;
 const LARGE_BYTES = [100 * 2 ** 20, 2 ** 30];
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function timed(run) {
   return median(

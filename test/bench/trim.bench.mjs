@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { isolatedNode, manometer } from './cli.mjs';
+import { median } from './median.mjs';
 
 const LEAST_TOKENS = 100_000;
 const NEWEST_TOKENS = 10_000;
@@ -83,8 +84,6 @@ function timed(run) {
   return { result: run(), ms: performance.now() - start };
 }
 
-const sorted = (values) => values.toSorted((a, b) => a - b);
-const median = (values) => (sorted(values)[values.length >> 1] + sorted(values)[(values.length - 1) >> 1]) / 2;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 function trimOne(log, scratch) {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { fields, text } from '../../agents/narrow';
 import { type CompactionEvent, savedPercent } from '../../engine/events';
 import { type ForgottenItem, pinText } from '../../engine/forgotten';
-import { age, sessionTitle, shortTokens } from '../../engine/format';
+import { age, sessionTitle, shortChange } from '../../engine/format';
 import type { Session } from '../../engine/session';
 import { loadPins, updatePins } from '../../store/pins';
 import type { App } from '../app';
@@ -38,10 +38,6 @@ function folderOf(file: string): string {
   return vscode.workspace.asRelativePath(file).replace(/[\\/]?[^\\/]*$/, '');
 }
 
-function sizes(event: CompactionEvent): string {
-  return `${shortTokens(event.before)} → ${event.measured ? '' : '~'}${shortTokens(event.after)}`;
-}
-
 async function chooseEvent({ reading }: Session, id: string | undefined): Promise<CompactionEvent | undefined> {
   const events = reading.events.filter((event) => (id === undefined ? event.outcome === 'done' : event.id === id));
   if (events.length === 0) {
@@ -51,7 +47,7 @@ async function chooseEvent({ reading }: Session, id: string | undefined): Promis
   if (events.length <= 1) return events[0];
   const picked = await vscode.window.showQuickPick(
     events.toReversed().map((event) => ({
-      label: `${sizes(event)}, ${savedPercent(event)}% saved`,
+      label: `${shortChange(event)}, ${savedPercent(event)}% saved`,
       description: [event.inferred ? 'inferred' : event.kind, event.trigger, event.at && age(event.at, Date.now())]
         .filter(Boolean)
         .join(', '),
@@ -98,7 +94,7 @@ async function showForgotten(app: App, session: Session, event: CompactionEvent)
     };
   };
   await showList({
-    title: `Forgotten at ${sizes(event)}: ${plainLabel(sessionTitle(session), 40)}`,
+    title: `Forgotten at ${shortChange(event)}: ${plainLabel(sessionTitle(session), 40)}`,
     hint: 'Enter opens an item. Its buttons copy or pin it.',
     rows: async () => {
       const pins = await loadPins(app.globalStorage, session.key);

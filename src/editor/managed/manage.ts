@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { OUTPUT_RESERVE_TOKENS } from '../../engine/budget';
 import { lookUpModel } from '../../engine/catalogue';
 import { exactTokens, shortTokens } from '../../engine/format';
 import { SETTING_NAMES, type Settings, userLimits } from '../../engine/settings';
@@ -9,9 +10,6 @@ import { askTokens } from '../model-limits';
 import { plainLabel, plainNotice } from '../plain-text';
 import type { Provider } from './provider';
 import { describeModel } from './upstream';
-
-/** A catalogue gives the model's ceiling, which is far more than an agent asks for. */
-const MOST_OUTPUT_SUGGESTED = 16_000;
 
 export function registerManageCommands(app: App, provider: Provider): void {
   registerCommand(app, 'manageModel', async () => {
@@ -85,7 +83,7 @@ async function askLimits(
   const maxOutput = await askTokens({
     title,
     prompt: 'The max output: the tokens kept free for each answer.',
-    value: own.maxOutput ?? (listed?.maxOutput && Math.min(listed.maxOutput, MOST_OUTPUT_SUGGESTED)),
+    value: own.maxOutput ?? (listed?.maxOutput && Math.min(listed.maxOutput, OUTPUT_RESERVE_TOKENS)),
   });
   if (!maxOutput) return undefined;
   const contextWindow = await askTokens({

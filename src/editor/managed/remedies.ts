@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type CompactionEvent, savedPercent } from '../../engine/events';
-import { plural, shortTokens } from '../../engine/format';
+import { plural, shortChange, shortTokens } from '../../engine/format';
 import type { LadderOutcome } from '../../engine/layers/contract';
 import type { Chats } from '../../managed/chats';
 import { summarizer } from '../../managed/forward';
@@ -44,7 +44,7 @@ function remediesFor(session: ManagedSession, key: string, upstreams: Upstreams)
   const model = session.thread?.model;
   if (!preview || !model) return [];
   const { before, evict, summary } = preview;
-  const change = (after: number): string => `${shortTokens(before)} → ${shortTokens(after)}`;
+  const change = (after: number): string => shortChange({ before, after });
   const layer1 = session.ledger.view?.reading.ladder.layer1;
   const noEviction = layer1 === 'on' ? 'nothing to gain' : `layer 1 is ${layer1}`;
   return [
@@ -86,7 +86,7 @@ function report(key: string, { events: [event], notices }: LadderOutcome): void 
 
 async function offerUndo(key: string, event: CompactionEvent): Promise<void> {
   const { kind, before, after, id } = event;
-  const message = `The ${NOUNS[kind]} saved ${savedPercent(event)}%: ${shortTokens(before)} → ${shortTokens(after)}.`;
+  const message = `The ${NOUNS[kind]} saved ${savedPercent(event)}%: ${shortChange({ before, after })}.`;
   const choice = await vscode.window.showInformationMessage(message, SHOW, UNDO);
   if (choice === SHOW) await vscode.commands.executeCommand('manometer.showForgotten', { key, eventId: id });
   if (choice === UNDO) await vscode.commands.executeCommand('manometer.undoCompaction', { key });

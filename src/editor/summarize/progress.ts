@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type CompactionEvent, savedPercent } from '../../engine/events';
-import { shortTokens } from '../../engine/format';
+import { shortChange } from '../../engine/format';
 import type { Session } from '../../engine/session';
 import type { App } from '../app';
 import { showFailure } from '../command';
@@ -40,12 +40,11 @@ interface Action extends vscode.MessageItem {
 }
 
 export function report(app: App, { key }: Session, event: CompactionEvent, what: string, ...actions: Action[]): void {
-  const after = `${event.measured ? '' : '~'}${shortTokens(event.after)}`;
   const forgotten: Action = {
     title: 'What Was Forgotten',
     run: () => vscode.commands.executeCommand('manometer.showForgotten', { key, eventId: event.id }),
   };
-  const message = `${what}: ${shortTokens(event.before)} → ${after}, ${savedPercent(event)}% saved.`;
+  const message = `${what}: ${shortChange(event)}, ${savedPercent(event)}% saved.`;
   app.log.info(`${key}: ${message}`);
   Promise.resolve(vscode.window.showInformationMessage(message, ...actions, forgotten))
     .then((action) => action?.run())

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { savedPercent } from '../../engine/events';
-import { shortTokens } from '../../engine/format';
+import { shortChange } from '../../engine/format';
 import { type Session, sessionKey } from '../../engine/session';
 import { causeOf } from '../../errors';
 import { loadPins, updatePins } from '../../store/pins';
@@ -25,7 +25,7 @@ async function offer(app: App, session: Session): Promise<Pick<Remedy, 'label' |
     const figures = figuresOf(preview);
     if (!gains(figures)) return { label: 'Trim: nothing to gain', run: async () => sayNothingToGain() };
     return {
-      label: `Trim: ${shortTokens(figures.before)} → ${shortTokens(figures.after)}, instant, no model call`,
+      label: `Trim: ${shortChange(figures)}, instant, no model call`,
       detail: 'A new session with old tool output moved to files. You see what goes first.',
       run: () => trim(app, session, preview),
     };
@@ -50,7 +50,7 @@ async function trim(app: App, session: Session, preview: Preview): Promise<void>
   app.log.info(`Trimmed ${session.key} into ${key}: ${before} → ${after} tokens, ${going.length} items evicted`);
   // The copy counts as just written to, which is enough while the status bar follows the user.
   if (app.sessions.picked) app.sessions.pick(key);
-  const change = `${shortTokens(before)} → ${shortTokens(after)}, ${savedPercent(trimmed)}% saved`;
+  const change = `${shortChange(trimmed)}, ${savedPercent(trimmed)}% saved`;
   const message = `Trimmed into a new session: ${change}. The original is unchanged.`;
   offerToOpen(message, { ...session, id: preview.copyId }).catch(showFailure);
   if (pins.length > 0) await updatePins(app.globalStorage, { key, file }, () => pins);
