@@ -36,9 +36,11 @@ async function expectGaugeAtLastReport(editor: Editor) {
 
 async function startChat(editor: Editor, prompt: string) {
   await editor.newChat();
-  const { metadata } = await editor.chat(prompt);
+  const key = `vscode-chat:${(await editor.chat(prompt)).metadata.sessionId}`;
+  // The chat before may have had the same size, so the gauge alone does not show that this one was read.
+  await eventually(() => editor.log()).toMatch(new RegExp(`${key}: call \\d+ reported ${lastReported(editor)} `));
   await expectGaugeAtLastReport(editor);
-  return `vscode-chat:${metadata.sessionId}`;
+  return key;
 }
 
 describe('a Copilot chat', () => {
@@ -52,9 +54,11 @@ describe('a Copilot chat', () => {
 
     await editor.palette('Manometer: Compact Session');
     await editor.answer('focus on', 'the names of the exports');
-    const [, estimate, estimatedSaving] = /→ ~([\d.]+k), (\d+)% saved/.exec(await editor.notification('→')) ?? [];
+    const [, estimate, estimatedSaving] = /→ ~([\d.]+)k, (\d+)% saved/.exec(await editor.notification('→')) ?? [];
     expect(promptOf(summaryRequests(editor).at(-1))).toContain('the names of the exports');
-    await eventually(() => editor.statusText()).toContain(`~${estimate} /`);
+    await eventually(() => editor.statusText()).toContain('~');
+    // The notification has the first figure, rounded. The tokenizer then refines the gauge's.
+    expect(Math.abs((await gauge(editor)) - 1000 * Number(estimate))).toBeLessThan(100);
 
     useAgent(editor, 0);
     await editor.chat('Go on.');

@@ -90,13 +90,13 @@ export class Editor extends Workbench {
   async enableCopilot() {
     await this.setSetting('chat.disableAIFeatures', true);
     await this.setSetting('chat.disableAIFeatures', false);
-    await this.modelsReady();
+    await this.copilotReady();
   }
 
   async reload({ activate = true } = {}) {
     await this.parts.driver.connectAfter(() => this.palette('Developer: Reload Window'));
     if (activate) await this.manometerReady();
-    await this.modelsReady();
+    await this.copilotReady();
   }
 
   async manometerReady() {
@@ -123,9 +123,12 @@ export class Editor extends Workbench {
     return (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('');
   }
 
-  private async modelsReady() {
+  /** VS Code announces Copilot's tools some time after its models, and a turn that starts before then has none. */
+  private async copilotReady() {
     const { modelIds } = this.parts;
     if (modelIds.length === 0) return;
     await retry(async () => expect(await this.models('customendpoint')).toHaveLength(modelIds.length));
+    const tools = () => this.evaluate((vscode) => vscode.lm.tools.map(({ name }) => name));
+    await retry(async () => expect(await tools()).toContain('copilot_readFile'));
   }
 }
