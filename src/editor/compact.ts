@@ -8,7 +8,7 @@ import { registerCommand, requireTrust, targetSession } from './command';
 import { plainLabel } from './plain-text';
 
 /** The command takes a focus text, or `{ key, remedy, focus }`, and asks for what is left out. */
-export function registerCompact(app: App): void {
+export function register(app: App): void {
   const running = new Set<string>();
   registerCommand(app, 'compact', async (argument) => {
     const session = targetSession(app, argument);

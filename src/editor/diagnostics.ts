@@ -6,7 +6,7 @@ import { registerCommand } from './command';
 
 const NEWEST_EVENTS = 10;
 
-export function registerDiagnostics(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'showLog', () => app.log.show());
   registerCommand(app, 'copyDiagnostics', async () => {
     await vscode.env.clipboard.writeText(JSON.stringify(diagnostics(app), undefined, 2));

@@ -6,7 +6,7 @@ const SCHEME = 'manometer';
 const texts = new Map<string, string>();
 let opened = 0;
 
-export function registerDocuments({ context }: App): void {
+export function register({ context }: App): void {
   context.subscriptions.push(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: (uri) => texts.get(uri.query),

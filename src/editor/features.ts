@@ -1,36 +1,34 @@
 import { setImmediate as nextTask } from 'node:timers/promises';
 import type { App } from './app';
-import { registerChat } from './chat';
-import { registerCompact } from './compact';
-import { registerDemo } from './demo';
-import { registerDiagnostics } from './diagnostics';
-import { registerDocuments } from './documents';
-import { registerForgotten } from './forgotten';
-import { registerHooks } from './hooks';
-import { registerModelLimits } from './model-limits';
-import { registerNotifications } from './notifications';
-import { registerPanel } from './panel';
-import { registerSessionPicker } from './session-picker';
-import { registerStoredData } from './stored-data';
-import { registerSummarize } from './summarize';
-import { registerTrim } from './trim';
 
-/** All but the gauge. A bundle of its own: see `extension.ts`. */
+interface Feature {
+  register(app: App): void;
+}
+
+/** Remedies are offered in this order. */
+const FEATURES: readonly (() => Promise<Feature>)[] = [
+  () => import('./status-bar'),
+  () => import('./panel'),
+  () => import('./session-picker'),
+  () => import('./notifications'),
+  () => import('./model-limits'),
+  () => import('./documents'),
+  () => import('./compact'),
+  () => import('./trim'),
+  () => import('./summarize'),
+  () => import('./chat'),
+  () => import('./forgotten'),
+  () => import('./hooks'),
+  () => import('./demo'),
+  () => import('./diagnostics'),
+  () => import('./stored-data'),
+  () => import('./managed'),
+];
+
+/** Each feature's code first runs in a task of its own, so that no other extension waits long for the thread. */
 export async function registerFeatures(app: App): Promise<void> {
-  registerPanel(app);
-  registerSessionPicker(app);
-  registerNotifications(app);
-  registerModelLimits(app);
-  registerDocuments(app);
-  registerCompact(app);
-  registerTrim(app);
-  registerSummarize(app);
-  registerChat(app);
-  registerForgotten(app);
-  registerHooks(app);
-  registerDemo(app);
-  registerDiagnostics(app);
-  registerStoredData(app);
-  await nextTask();
-  (await import('./managed')).registerManagedModels(app);
+  for (const load of FEATURES) {
+    await nextTask();
+    (await load()).register(app);
+  }
 }

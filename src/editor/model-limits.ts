@@ -15,7 +15,7 @@ interface TokenQuestion {
   readonly optional?: boolean;
 }
 
-export function registerModelLimits(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'setModelLimits', async (argument) => {
     const model =
       (fields(argument).key ? targetSession(app, argument).reading.model : undefined) ?? (await pickModel(app));

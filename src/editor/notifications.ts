@@ -8,7 +8,7 @@ import { plainNotice } from './plain-text';
 const COMPACT = 'Compact';
 const SILENCE = "Don't Show Again";
 
-export function registerNotifications({ context, sessions }: App): void {
+export function register({ context, sessions }: App): void {
   const isDue = createAlarm(Date.now());
   context.subscriptions.push(
     sessions.onDidChange(() => {

@@ -9,7 +9,7 @@ interface SessionItem extends vscode.QuickPickItem {
   readonly key: string | undefined;
 }
 
-export function registerSessionPicker(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'pickSession', async () => {
     const { sessions } = app;
     if (sessions.all.length === 0) throw new Error(NO_SESSION);

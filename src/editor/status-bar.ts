@@ -11,7 +11,7 @@ const LOOKS: Readonly<Record<Level, { icon: string; spoken: string; background?:
   critical: { icon: 'error', spoken: ', nearly full', background: 'statusBarItem.errorBackground' },
 };
 
-export function registerStatusBar({ context, sessions }: App): void {
+export function register({ context, sessions }: App): void {
   const item = vscode.window.createStatusBarItem('pressure', vscode.StatusBarAlignment.Right, 100);
   item.name = 'Manometer';
   item.command = 'manometer.showPanel';

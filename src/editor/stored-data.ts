@@ -13,7 +13,7 @@ const WHAT_BREAKS = [
   "The agents' own logs and your settings are not touched.",
 ];
 
-export function registerStoredData(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'deleteStoredData', async () => {
     const detail = WHAT_BREAKS.join('\n');
     if (

@@ -7,7 +7,7 @@ import { followChats } from './follow';
 import { readingTool } from './reading-tool';
 import { summarizeChat } from './summarize';
 
-export function registerChat(app: App): void {
+export function register(app: App): void {
   const focused = new FocusedChat(app);
   app.remedies.push(async (session) =>
     session.agent === vscodeChat.id && session.mode === 'watched' ? [summarizeChat(app, session, focused)] : [],

@@ -5,7 +5,7 @@ import { Demo } from './source';
 
 const END = 'End Demo';
 
-export function registerDemo(app: App): void {
+export function register(app: App): void {
   const demo = new Demo(app.configuration);
   app.sessions.add(demo);
   app.context.subscriptions.push(

@@ -19,7 +19,7 @@ const HEADINGS: Readonly<Record<ForgottenItem['kind'], string>> = {
   evicted: 'Tool results',
 };
 
-export function registerForgotten(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'showForgotten', async (argument) => {
     const session = targetSession(app, argument);
     const event = await chooseEvent(session, text(fields(argument).eventId));

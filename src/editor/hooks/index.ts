@@ -13,7 +13,7 @@ import { readOnlyUri } from '../documents';
 import { plainNotice } from '../plain-text';
 import { provideHook } from './provide';
 
-export function registerHooks(app: App): void {
+export function register(app: App): void {
   registerCommand(app, 'connectAgent', () => connect(app));
   registerCommand(app, 'disconnectAgent', disconnect);
 

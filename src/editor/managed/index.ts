@@ -14,7 +14,7 @@ import { registerRemedies } from './remedies';
 import { ManagedSource } from './source';
 import { Upstreams } from './upstream';
 
-export function registerManagedModels(app: App): void {
+export function register(app: App): void {
   const { context, configuration, log } = app;
   const environment = createEnvironment(app, () => source.update());
   const chats = new Chats(environment);

@@ -5,7 +5,7 @@ import { attachPanel } from './panel';
 
 const VIEW_TYPE = 'manometer.panel';
 
-export function registerPanel(app: App): void {
+export function register(app: App): void {
   let open: vscode.WebviewPanel | undefined;
   const adopt = (view: vscode.WebviewPanel): void => {
     // VS Code restores a hidden panel only when its tab is chosen, and by then the command may have made another.

@@ -6,7 +6,7 @@ import { SUMMARIZERS } from '../../summarize/summarizers';
 import type { App, Remedy } from '../app';
 import { handOver, summarizeHeadless } from './run';
 
-export function registerSummarize(app: App): void {
+export function register(app: App): void {
   app.remedies.push((session) => remediesFor(app, session));
 }
 

@@ -12,7 +12,7 @@ import { openInAgent } from '../open-in-agent';
 import { plainLabel } from '../plain-text';
 import { chooseItems } from './preview-picker';
 
-export function registerTrim(app: App): void {
+export function register(app: App): void {
   app.remedies.push(async (session) =>
     canTrim(session) ? [{ id: 'trim', takesFocus: false, ...(await offer(app, session)) }] : [],
   );
