@@ -13,6 +13,16 @@ const editor = useEditor({
 const panel = usePanel(editor);
 let main: ReturnType<typeof panel.session>;
 
+function writeCopilotSession(sessionId: string, selectedModel: string, later: [type: string, data: object][] = []) {
+  const start = ['session.start', { sessionId, selectedModel, context: { cwd: editor.sandbox.workspace } }];
+  const timestamp = new Date().toISOString();
+  const rows = [start, ['user.message', { content: 'Hello' }], ...later];
+  write(
+    `${editor.sandbox.home}/.copilot/session-state/${sessionId}/events.jsonl`,
+    rows.map(([type, data], i) => ({ id: `row-${i}`, type, data, timestamp })),
+  );
+}
+
 test('without a session it says how to get one, and offers the demo', async () => {
   expect(await panel.text('h1')).toBe('No agent session in this workspace yet');
   expect(await panel.seriousFindings()).toEqual([]);
@@ -180,17 +190,30 @@ test('it catches up after being hidden, and comes back after a reload where it w
   await eventually(() => panel.frame.evaluate(() => Math.round(scrollY))).toBe(123);
 });
 
+test('running, failed and cancelled events say so, and the oldest are shown on request', async () => {
+  const start = ['session.compaction_start', { currentTokens: 100_000 }];
+  const done = ['session.compaction_complete', { success: true, summaryContent: 'The build was fixed.' }];
+  const failed = ['session.compaction_complete', { success: false, statusCode: 503 }];
+  const earlier = Array.from({ length: 11 }, () => [start, done]).flat();
+  writeCopilotSession('events', 'gpt-5.5', [...earlier, start, failed, start, ['session.resume', {}], start]);
+
+  await eventually(() => panel.text('#events .section-head')).toContain('14 events');
+  expect(await panel.text('.event.running')).toContain('100,000 Running');
+  expect(await panel.text('.event.cancelled')).toContain('100,000 Cancelled');
+  expect(await panel.text('.event.failed')).toMatch(/100,000 Failed .* HTTP 503$/);
+  expect(await panel.frame.locator('.event:not(.done) button').count()).toBe(0);
+  expect(await panel.seriousFindings()).toEqual([]);
+  await panel.frame.locator('.event.running').scrollIntoViewIfNeeded();
+  await editor.screenshot('panel-outcomes');
+
+  expect(await panel.frame.locator('.event').count()).toBe(12);
+  await panel.button('Show all 14').press('Enter');
+  await eventually(() => panel.frame.locator('.event').count()).toBe(14);
+});
+
 describe('each state has the button that fixes it', () => {
   test('a model without a known window', async () => {
-    const row = (type, data) => ({ type, data, timestamp: new Date().toISOString() });
-    write(`${editor.sandbox.home}/.copilot/session-state/unknown/events.jsonl`, [
-      row('session.start', {
-        sessionId: 'unknown',
-        selectedModel: 'home-made',
-        context: { cwd: editor.sandbox.workspace },
-      }),
-      row('user.message', { content: 'Hello' }),
-    ]);
+    writeCopilotSession('unknown', 'home-made');
     await eventually(() => panel.text('.notice')).toContain('The context window is unknown');
     expect(await panel.text('.headline')).toMatch(/^~[\d,]+ tokens in the next request, estimated$/);
     await panel.frame.locator('.notice').getByRole('button').click();
