@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { exactTokens, plural } from '../src/engine/format';
+import { type PackedCalls, unpackCalls } from '../src/engine/packed-calls';
 import type { Reading } from '../src/engine/reading';
 import type { Call } from '../src/engine/thread';
 import { Chart } from './chart';
@@ -8,26 +9,31 @@ import { eventChange, eventName, eventResult, joined, moment } from './event-tex
 import { HEIGHT, layOut, MARGIN, nearest, type Point } from './plot';
 import { Section } from './section';
 
-interface TimelineProps {
+interface TimelineProps<Calls> {
   readonly reading: Reading;
-  readonly calls: readonly Call[];
+  readonly calls: Calls;
 }
 
 /** The pointer takes an event's call when it is this close to the marker. */
 const SNAP_PIXELS = 5;
 const LEGEND = { reported: 'Reported', tail: 'Estimated', forecast: 'Forecast', marker: 'Event' };
 
-export function Timeline(props: TimelineProps): VNode {
-  const { length } = props.calls;
+export function Timeline({ reading, calls: packed }: TimelineProps<PackedCalls>): VNode {
+  const calls = useMemo(() => unpackCalls(packed), [packed]);
+  const { length } = calls;
   return (
     <Section id="timeline" title="Prompt size per call" aside={length > 0 ? plural(length, 'reported call') : ''}>
-      {length > 0 ? <Explorer {...props} /> : <p class="quiet">No call has reported its prompt size yet.</p>}
+      {length > 0 ? (
+        <Explorer reading={reading} calls={calls} />
+      ) : (
+        <p class="quiet">No call has reported its prompt size yet.</p>
+      )}
     </Section>
   );
 }
 
 /** To the keyboard and to a screen reader, the chart is a slider over the calls. */
-function Explorer({ reading, calls }: TimelineProps): VNode {
+function Explorer({ reading, calls }: TimelineProps<readonly Call[]>): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   // A call's index, which stays put while calls are added. Undefined rests on the next request.

@@ -1,14 +1,15 @@
 import { apportion } from './apportion';
 import { type Breakdown, breakDown } from './breakdown';
 import { evictableTokens } from './layers/advice';
+import { type PackedCalls, packCalls } from './packed-calls';
 import type { Reading } from './reading';
 import type { Settings } from './settings';
 import { createSizer } from './sizing';
-import type { Call, Thread } from './thread';
+import type { Thread } from './thread';
 
 /** What the panel shows beyond the reading. Plain data. */
 export interface Detail extends Breakdown {
-  readonly calls: readonly Call[];
+  readonly calls: PackedCalls;
   /** What layer 1 would take off the next request, in tokens. */
   readonly evictFrees: number;
 }
@@ -17,7 +18,7 @@ export interface Detail extends Breakdown {
 export function describeThread(thread: Thread, reading: Reading, settings: Settings): Detail {
   const apportioned = apportion(thread, reading.tokens);
   return {
-    calls: thread.calls,
+    calls: packCalls(thread.calls),
     evictFrees: evictableTokens(thread, apportioned.entries, settings),
     ...breakDown(apportioned, createSizer(thread.model)),
   };

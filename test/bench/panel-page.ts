@@ -32,13 +32,13 @@ export async function openPage(browser: Browser, dist: string, width: number) {
   await page.addInitScript('window.acquireVsCodeApi = () => ({ postMessage() {}, getState() {}, setState() {} })');
   await page.goto('http://localhost/');
   const paint = (state: unknown) =>
-    page.evaluate(async (json) => {
+    page.evaluate(async (data) => {
       const start = performance.now();
-      dispatchEvent(new MessageEvent('message', { data: JSON.parse(json) }));
+      dispatchEvent(new MessageEvent('message', { data: structuredClone(data) }));
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       const ms = performance.now() - start;
       if (!document.querySelector('.chart .reported')) throw new Error('The frame has no timeline.');
       return ms;
-    }, JSON.stringify(state));
+    }, state);
   return { page, paint };
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { total } from '../../../src/engine/apportion';
 import { describeThread } from '../../../src/engine/detail';
+import { packCalls, unpackCalls } from '../../../src/engine/packed-calls';
 import { takeReading } from '../../../src/engine/reading';
 import { Recorder } from '../../../src/engine/recorder';
 import { DEFAULT_SETTINGS } from '../../../src/engine/settings';
@@ -145,4 +146,12 @@ test('for any session the parts are whole, positive, and add up exactly to the r
     expect(heaviest).toEqual(heaviest.toSorted((a, b) => b.tokens - a.tokens));
   });
   fc.assert(property, SEEDED);
+});
+
+test('the calls come out of their buffer as they went in, with or without a time', () => {
+  const calls = [
+    { index: 0, promptTokens: 18_000, at: Date.UTC(2026, 0, 2, 3, 4, 5, 678) },
+    { index: 7, promptTokens: 1_048_576 },
+  ];
+  expect(unpackCalls(packCalls(calls))).toEqual(calls);
 });
