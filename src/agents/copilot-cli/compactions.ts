@@ -28,10 +28,14 @@ export function finishCompaction(
   { known, lastEntry, earlierEvents }: Attempt,
   id: string,
   data: Fields,
+  skill: string | undefined,
 ): void {
   if (data.success === false) {
     const status = amount(data.statusCode);
-    thread.compact({ ...known, outcome: 'failed', reason: status ? `HTTP ${status}` : undefined });
+    // Both reasons are codes, and the first is no fault: it was stopped, or there was nothing to compact.
+    const code = text(data.outcomeReason ?? data.failureReason)?.replaceAll('_', ' ');
+    const outcome = data.outcomeReason ? 'cancelled' : 'failed';
+    thread.compact({ ...known, outcome, reason: status ? `HTTP ${status}` : code });
     return;
   }
   // The summary can be in use before this row is written, so a fall since the start is no event of its own.
@@ -39,10 +43,11 @@ export function finishCompaction(
   const fall = since.every((event) => event.inferred) ? since[0] : undefined;
   if (fall) thread.events = thread.events.slice(0, earlierEvents.length);
   const cost = fields(data.compactionTokensUsed);
-  const summary: Entry = { kind: 'summary', id, text: text(data.summaryContent) ?? '' };
   const covered = lastEntry ? thread.entries.lastIndexOf(lastEntry) + 1 : 0;
   // The message that holds the summary first quotes all that the user wrote.
-  const quoted = thread.entries.slice(0, covered).filter(({ kind }) => kind === 'user');
+  const opening = thread.entries.slice(0, covered).filter(({ kind }) => kind === 'user');
+  opening.push({ kind: 'summary', id, text: text(data.summaryContent) ?? '' });
+  if (skill) opening.push({ kind: 'injected', id: `${id}:skill`, text: skill });
   const compaction = {
     ...known,
     before: Math.max(known.before, reportedTokens(thread) ?? amount(data.preCompactionTokens) ?? 0),
@@ -50,11 +55,11 @@ export function finishCompaction(
     spentTokens: amount((amount(cost.inputTokens) ?? 0) + (amount(cost.outputTokens) ?? 0)),
   };
   const anchor = thread.anchors.at(-1);
-  thread.compact(compaction, [...quoted, summary, ...thread.entries.slice(covered)]);
+  thread.compact(compaction, [...opening, ...thread.entries.slice(covered)]);
   if (!fall || !anchor || anchor.count < covered) return;
 
   // The calls since that fall were sent with the summary, so their reports still hold.
-  const moved = quoted.length + 1 - covered;
+  const moved = opening.length - covered;
   const count = anchor.count + moved;
   const reply = anchor.reply && { ...anchor.reply, end: anchor.reply.end + moved };
   thread.anchors = [

@@ -14,7 +14,8 @@ export interface Row {
 }
 
 /** The two parts of the overhead, until the log shows the session's own. */
-export const TYPICAL_OVERHEAD = { system: 6000, tools: 8000 };
+const TYPICAL_OVERHEAD = { system: 6000, tools: 8000 };
+export const TYPICAL_OVERHEAD_TOKENS = TYPICAL_OVERHEAD.system + TYPICAL_OVERHEAD.tools;
 
 /** Summaries, sampling and other side calls have interaction types of their own. */
 const MAIN_CALLS = new Set<unknown>([undefined, 'conversation-agent', 'conversation-user']);
@@ -30,6 +31,8 @@ export class Conversation {
   /** Usage is written just before the answer that it belongs to. */
   #usage: Usage | undefined;
   #attempt: Attempt | undefined;
+  /** The text of the newest skill, which every summary carries whole. */
+  #skill: string | undefined;
 
   constructor(thread: Recorder, facts: SessionFacts) {
     this.thread = thread;
@@ -57,8 +60,14 @@ export class Conversation {
         this.#addMessage(userEntries(id, data), at);
         break;
       case 'system.notification':
+      case 'session.mode_notice_delivered':
       case 'skill.context_delivered':
+      case 'skill.context_delivered_ref':
         thread.add({ kind: 'injected', id, text: text(data.content) ?? '' });
+        break;
+      case 'skill.invoked':
+      case 'skill.invoked_ref':
+        this.#skill = text(data.content);
         break;
       case 'session.usage_record':
         this.#report(fields(data.usage), at);
@@ -73,7 +82,7 @@ export class Conversation {
         this.#startCompaction(data, at);
         break;
       case 'session.compaction_complete':
-        finishCompaction(thread, this.#attempt ?? startCompaction(thread, data, at), id, data);
+        finishCompaction(thread, this.#attempt ?? startCompaction(thread, data, at), id, data, this.#skill);
         this.#attempt = undefined;
         break;
       case 'session.truncation':
@@ -127,14 +136,16 @@ export class Conversation {
 
   #addAnswer(id: string, data: Fields): void {
     const { thread } = this;
-    if (!this.#usage) {
+    // An answer that reasons more than once is written in several chunks.
+    const chunk = amount(data.chunkIndex) ?? 0;
+    if (!this.#usage && chunk === 0) {
       // Where calls report usage, that names the model; an answer may spell it another way.
       if (thread.calls.length === 0) this.#useModel(data.model);
       thread.startCall();
     }
     for (const entry of answerEntries(id, data)) thread.add(entry);
     if (this.#usage) thread.report(this.#usage);
-    this.#usage = undefined;
+    if (chunk + 1 >= (amount(data.chunkCount) ?? 1)) this.#usage = undefined;
   }
 
   #startCompaction(data: Fields, at: number | undefined): void {

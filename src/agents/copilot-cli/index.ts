@@ -2,7 +2,7 @@ import path from 'node:path';
 import { findInHead } from '../../logs/rows';
 import type { Agent } from '../agent';
 import { fields, text } from '../narrow';
-import { TYPICAL_OVERHEAD } from './conversation';
+import { TYPICAL_OVERHEAD_TOKENS } from './conversation';
 import { CopilotCliReader } from './reader';
 
 const OWN_TYPES = new Set<unknown>(['session.start', 'session.resume', 'session.usage_record', 'assistant.turn_start']);
@@ -10,7 +10,7 @@ const OWN_TYPES = new Set<unknown>(['session.start', 'session.resume', 'session.
 export const copilotCli: Agent = {
   id: 'copilot-cli',
   name: 'Copilot CLI',
-  typicalOverheadTokens: TYPICAL_OVERHEAD.system + TYPICAL_OVERHEAD.tools,
+  typicalOverheadTokens: TYPICAL_OVERHEAD_TOKENS,
   recognizes: (row) => OWN_TYPES.has(fields(row).type) && fields(row).data !== undefined,
   createReader: (source) => new CopilotCliReader(source),
   roots: ({ env, home }) => [

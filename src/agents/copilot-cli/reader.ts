@@ -3,8 +3,9 @@ import { Recorder } from '../../engine/recorder';
 import type { LogReader, LogSource, LogState } from '../agent';
 import { type Fields, fields, text, time, titleFrom } from '../narrow';
 import { readIfPresent } from '../settings-file';
-import { Conversation, TYPICAL_OVERHEAD } from './conversation';
+import { Conversation, TYPICAL_OVERHEAD_TOKENS } from './conversation';
 import { copilotCliRules } from './rules';
+import { SkillTexts } from './skills';
 import { skimLine } from './skim';
 
 const MOST_SUBAGENTS = 16;
@@ -17,6 +18,7 @@ export class CopilotCliReader implements LogReader {
   readonly #main: Conversation;
   /** Oldest first. */
   readonly #subagents = new Map<string, Conversation>();
+  readonly #skills = new SkillTexts();
   #isLongContext = false;
   #rows = 0;
 
@@ -27,7 +29,7 @@ export class CopilotCliReader implements LogReader {
 
   push(value: unknown): void {
     const row = fields(value);
-    const data = fields(row.data);
+    const data = text(row.type)?.startsWith('skill.') ? this.#skills.resolve(fields(row.data)) : fields(row.data);
     const { facts } = this.#main;
     if (row.type === 'session.start') {
       facts.id ??= text(data.sessionId);
@@ -54,8 +56,8 @@ export class CopilotCliReader implements LogReader {
       rules: copilotCliRules(conversation, this.#isLongContext, place),
     });
     const main = stateOf(this.#main);
-    const name = NAME_LINE.exec(readIfPresent(path.join(file, '../workspace.yaml')))?.[2];
-    main.facts.title = titleFrom(name) ?? main.facts.title;
+    const [, quote, name] = NAME_LINE.exec(readIfPresent(path.join(file, '../workspace.yaml'))) ?? [];
+    main.facts.title = titleFrom(quote === "'" ? name?.replaceAll("''", "'") : name) ?? main.facts.title;
     return { ...main, subagents: [...this.#subagents.values()].map(stateOf) };
   }
 
@@ -65,7 +67,7 @@ export class CopilotCliReader implements LogReader {
     const { id = '', cwd } = this.#main.facts;
     const facts = { id: `${id}-${agentId}`, parentId: id, cwd, title: titleFrom(text(firstRow.agentDisplayName)) };
     // Its calls are none of the main thread's, so it takes no recorder from the source, whose observer would see them.
-    const subagent = new Conversation(new Recorder(TYPICAL_OVERHEAD.system + TYPICAL_OVERHEAD.tools), facts);
+    const subagent = new Conversation(new Recorder(TYPICAL_OVERHEAD_TOKENS), facts);
     this.#subagents.set(agentId, subagent);
     const [oldest = ''] = this.#subagents.keys();
     if (this.#subagents.size > MOST_SUBAGENTS) this.#subagents.delete(oldest);

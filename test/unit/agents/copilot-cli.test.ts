@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/engine/settings';
@@ -54,6 +55,30 @@ test.each([
   ['cancelled', [row('session.resume')]],
 ])('a compaction that is %s changes nothing', (outcome, rows) => {
   expect(readLog([...compacting, ...rows]).reading).toMatchObject({ tokens: 150_010, events: [{ outcome }] });
+});
+
+test('a compaction with nothing to compact is no failure, and says why', () => {
+  const refused = row('session.compaction_complete', { success: false, outcomeReason: 'nothing_to_compact' });
+  expect(readLog([...compacting, refused]).reading.events).toMatchObject([
+    { outcome: 'cancelled', reason: 'nothing to compact' },
+  ]);
+});
+
+test('a skill counts each time that it is delivered, and a summary carries the newest one', () => {
+  const contentId = `sha256:${createHash('sha256').update('Deploy.').digest('hex')}`;
+  const delivered = row('skill.context_delivered_ref', { contentId, prefix: '<', suffix: '>' });
+  const invoke = (content) => row('skill.invoked', { content });
+  const skills = [invoke('Deploy.'), delivered, invoke('Test.'), row('skill.invoked_ref', { contentId }), delivered];
+  const texts = (rows) => readLog(rows).thread.entries.map(({ text }) => text);
+  expect(texts([start(), ...skills])).toEqual(['<Deploy.>', '<Deploy.>']);
+  const done = row('session.compaction_complete', { success: true, summaryContent: 'In short.' });
+  expect(texts([start(), ...skills, done])).toEqual(['In short.', 'Deploy.']);
+});
+
+test('an answer in several chunks is one call, of the size that was reported', () => {
+  const chunk = (chunkIndex) => row('assistant.message', { content: 'word '.repeat(500), chunkIndex, chunkCount: 2 });
+  const session = readLog([start(), user('first'), usage(14_000, { outputTokens: 1000 }), chunk(0), chunk(1)]);
+  expect([session.reading.tokens, session.thread.callCount]).toEqual([15_000, 1]);
 });
 
 test('a background compaction keeps the messages of the user, what was added while it ran, and the overhead', () => {
@@ -113,10 +138,10 @@ test('sessions are found under COPILOT_HOME by their folder, and named by worksp
   const log = (id, cwd) => write(path.join(home, 'session-state', id, 'events.jsonl'), [start({ context: { cwd } })]);
   const own = log('a', 'C:\\Work\\Café\\src');
   log('b', 'C:\\Work\\Cafè');
-  write(path.join(own, '../workspace.yaml'), "id: a\r\nname: 'Fix: the build'\r\n");
+  write(path.join(own, '../workspace.yaml'), "id: a\r\nname: 'Fix: it''s broken'\r\n");
   const place = placeIn(home, { platform: 'win32', folders: ['c:\\work\\café'], env: { COPILOT_HOME: home } });
   expect(found(place)).toEqual(['session-state/a/events.jsonl']);
-  expect(readSession(own).title).toBe('Fix: the build');
+  expect(readSession(own).title).toBe("Fix: it's broken");
 });
 
 test('a long log gives the same reading when its older text is skimmed', () => {
