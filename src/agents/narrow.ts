@@ -1,4 +1,5 @@
 import { imageDimensionsFromData } from 'image-dimensions';
+import { oneLine } from '../engine/format';
 import type { ImageSize } from '../engine/thread';
 
 /** Narrowing for log data, field by field: one odd field must not cost the rest of its row. */
@@ -8,7 +9,6 @@ const NO_FIELDS: Fields = {};
 /** A JPEG's size follows its metadata, which can be this long. */
 const IMAGE_HEADER_CHARACTERS = 131_072;
 const TYPICAL_SCREENSHOT: ImageSize = { width: 1280, height: 800 };
-const TITLE_CHARACTERS = 80;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -57,8 +57,7 @@ export function imageSize(data: string | undefined): ImageSize {
   return { width, height };
 }
 
-/** The opening of a message, on one line. */
+/** The opening of a message, on one line. Undefined where it has no words. */
 export function titleFrom(message: string | undefined): string | undefined {
-  const opening = (message ?? '').trimStart().slice(0, TITLE_CHARACTERS * 4);
-  return [...opening.replace(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join('').trimEnd() || undefined;
+  return oneLine(message ?? '') || undefined;
 }
