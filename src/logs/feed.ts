@@ -34,7 +34,7 @@ export function feed(reader: LogReader, file: string, options: FeedOptions): num
   };
   const fd = openSync(file, 'r');
   const backlog = new Backlog(({ start, end, skimmed }, isTextNeeded) => {
-    if (!skimmed || isTextNeeded || !options.maySkim()) return pushWhole(readRange(fd, start, end));
+    if (!skimmed || isTextNeeded) return pushWhole(readRange(fd, start, end));
     skimmed.apply?.();
     options.onSkim();
   });
@@ -52,7 +52,7 @@ export function feed(reader: LogReader, file: string, options: FeedOptions): num
       const skimmed = skimUntil !== undefined && isClosed ? reader.skim?.(lines.slice(start, end)) : undefined;
       if (skimmed === 'nothing') continue;
       const byteEnd = isLong ? block.length : end;
-      if (offset + byteEnd <= (skimUntil ?? 0)) {
+      if (offset + byteEnd <= (skimUntil ?? 0) && options.maySkim()) {
         backlog.add({ start: offset + start, end: offset + byteEnd, skimmed });
       } else {
         backlog.flush();
