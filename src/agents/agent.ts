@@ -26,6 +26,8 @@ export interface LogRoot {
 export interface LogSource {
   readonly file: string;
   readonly place: Place;
+  /** A reader may drop text that lies further than this from the end of the log. Absent where all text is wanted. */
+  readonly textBytes?: number;
   /** A reader whose log rewrites the past may start over with a new recorder. */
   createRecorder(): Recorder;
 }
@@ -36,6 +38,8 @@ export interface LogState {
   readonly rules: AgentRules;
   /** Sub-agents that this log holds beside its own session. */
   readonly subagents?: readonly LogState[];
+  /** An undo led back to text that the reader had dropped. This state is void, and the log is read again with more. */
+  readonly lacksText?: boolean;
 }
 
 /** What is left of a line that lies so far back that its text no longer matters. */

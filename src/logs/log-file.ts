@@ -54,17 +54,19 @@ export class LogFile {
    * Skims what lies more than `textBytes` before the end: the reading and the events are the same, but older entries
    * are missing. Throws an error whose message gives the cause, and can be called again afterwards.
    */
-  read(textBytes = Number.POSITIVE_INFINITY): Log {
+  read(textBytes?: number): Log {
     const stats = statSync(this.file);
     if (!stats.isFile()) throw new Error('not a file');
     const resumed = this.#canResume(stats) ? this.#progress : undefined;
     this.#progress = undefined;
-    const progress = resumed ?? this.#start(stats);
+    const progress = resumed ?? this.#start(stats, textBytes);
     if (!progress.isDocument) this.#readLines(progress, stats.size, textBytes);
     const state = progress.reader.state();
     // A rewind can lead back to calls whose text was skimmed.
     const restsOn = oldestAnchorUsed(state.thread)?.callIndex ?? state.thread.events.at(-1)?.callIndex ?? 0;
-    if (restsOn <= (progress.calls.skimmed ?? -1)) return this.read(Math.max(8 * textBytes, REWIND_TEXT_BYTES));
+    if (state.lacksText || restsOn <= (progress.calls.skimmed ?? -1)) {
+      return this.read(textBytes === undefined ? undefined : Math.max(8 * textBytes, REWIND_TEXT_BYTES));
+    }
     progress.edges = this.#edges(progress.offset);
     this.#progress = progress;
     return { ...state, agent: progress.agent, modifiedAt: stats.mtimeMs };
@@ -76,7 +78,7 @@ export class LogFile {
     return progress.inode === ino && progress.offset <= size && progress.edges === this.#edges(progress.offset);
   }
 
-  #start({ ino, size }: Stats): Progress {
+  #start({ ino, size }: Stats, textBytes: number | undefined): Progress {
     if (size === 0) throw new Error('the file is empty');
     const recognize = (row: unknown): Agent | undefined => AGENTS.find((agent) => agent.recognizes(row));
     const lineAgent = findInHead(this.file, recognize);
@@ -91,7 +93,7 @@ export class LogFile {
       observer?.onReport?.(call, model);
     };
     const createRecorder = (): Recorder => new Recorder(agent.typicalOverheadTokens, { ...observer, onReport });
-    const reader = agent.createReader({ file: this.file, place, createRecorder });
+    const reader = agent.createReader({ file: this.file, place, textBytes, createRecorder });
     if (!lineAgent) reader.push(document);
     return { agent, reader, isDocument: !lineAgent, inode: ino, offset: 0, edges: '', calls };
   }
@@ -102,12 +104,12 @@ export class LogFile {
     return parseJson(decode(readFileSync(this.file)));
   }
 
-  #readLines(progress: Progress, size: number, textBytes: number): void {
+  #readLines(progress: Progress, size: number, textBytes: number | undefined): void {
     const { reader, calls } = progress;
     progress.offset = feed(reader, this.file, {
       from: progress.offset,
       to: size,
-      skimUntil: Number.isFinite(textBytes) ? size - textBytes : undefined,
+      skimUntil: textBytes === undefined ? undefined : size - textBytes,
       maySkim: () => calls.reported !== undefined,
       onSkim: () => {
         calls.skimmed = calls.reported;

@@ -16,6 +16,8 @@ export interface Turn {
   readonly modelId?: string;
   readonly contextSize?: number;
   readonly state?: 'cancelled' | 'failed';
+  /** Hidden by an undo or a restored checkpoint. VS Code removes it only when the next message is sent. */
+  readonly isUndone?: boolean;
   readonly promptTokens?: number;
   readonly outputTokens?: number;
   readonly elapsedMs?: number;
@@ -118,6 +120,9 @@ function withField(turn: Turn, field: unknown, row: Fields): Turn {
       return { ...turn, contextSize: amount(fields(v).contextSize) };
     case 'modelState':
       return { ...turn, state: MODEL_STATES.get(fields(v).value) };
+    // With `afterUndoStop`, only edits were taken back, and the turn stays.
+    case 'shouldBeRemovedOnSend':
+      return { ...turn, isUndone: isFields(v) && !v.afterUndoStop };
     case 'promptTokens':
       return { ...turn, promptTokens: amount(v) };
     // `completionTokens` is the sum over the turn's calls, and so of no use.

@@ -1,24 +1,36 @@
 import type { Recorder } from '../../engine/recorder';
 import type { LogReader, LogSource, LogState } from '../agent';
 import { fields, titleFrom } from '../narrow';
-import { applyRow, promptTokensOf, readChat, type Turn } from './chat';
+import { applyRow, promptTokensOf, readChat } from './chat';
 import { copilotRules, isManaged, modelName, nextModelId, statedLimits } from './limits';
+import { Past } from './past';
 import { recordTurn } from './turn';
+
+/** How much of the newest text is kept for an undo: this, and the text in the bytes that were asked for. */
+const UNDO_CHARACTERS = 2_000_000;
+const BYTES_PER_CHARACTER = 4;
 
 export class ChatReader implements LogReader {
   readonly #source: LogSource;
   #chat = readChat(undefined);
-  /** All turns but the last, which is the only one that an append changes. */
-  #settled: { readonly thread: Recorder; readonly turns: Turn[] } | undefined;
+  #past: Past;
   /** How many turns there were when a line was lost. */
   #turnsAtGap: number | undefined;
 
   constructor(source: LogSource) {
     this.#source = source;
+    this.#past = new Past(source.createRecorder());
   }
 
   push(row: unknown): void {
-    this.#chat = applyRow(this.#chat, fields(row));
+    const { createRecorder, textBytes } = this.#source;
+    const turnCount = this.#chat.turns.length;
+    const chat = applyRow(this.#chat, fields(row));
+    if (chat !== this.#chat) this.#past = new Past(createRecorder());
+    this.#chat = chat;
+    if (textBytes !== undefined && chat.turns.length > turnCount) {
+      this.#past.close(chat.turns, UNDO_CHARACTERS + textBytes / BYTES_PER_CHARACTER);
+    }
   }
 
   markGap(): void {
@@ -27,10 +39,11 @@ export class ChatReader implements LogReader {
 
   state(): LogState {
     const chat = this.#chat;
-    const { turns } = chat;
-    const thread = this.#settle(turns.slice(0, -1)).fork();
+    const turns = chat.turns.filter(({ isUndone }) => !isUndone);
+    const earlier = turns.slice(0, -1);
+    const thread = this.#past.record(earlier);
     const last = turns.at(-1);
-    if (last) recordTurn(thread, last, turns.length - 1, true);
+    if (last) recordTurn(thread, last, earlier.length, true);
 
     const modelId = nextModelId(chat);
     const model = modelName(modelId);
@@ -39,23 +52,13 @@ export class ChatReader implements LogReader {
     thread.stated = statedLimits(chat);
     thread.hasGap = this.#turnsAtGap !== undefined && !turns.slice(this.#turnsAtGap).some(promptTokensOf);
     const facts = {
-      id: chat.id ?? turns.findLast((turn) => turn.result?.sessionId)?.result?.sessionId,
-      title: titleFrom(chat.title ?? turns[0]?.message),
-      lastUserAt: last?.at,
+      id: chat.id ?? chat.turns.findLast((turn) => turn.result?.sessionId)?.result?.sessionId,
+      title: titleFrom(chat.title ?? chat.turns[0]?.message),
+      lastUserAt: chat.turns.at(-1)?.at,
       viaManometer: isManaged(modelId),
     };
-    return { facts, thread, rules: copilotRules(chat, thread.stated, this.#source) };
-  }
-
-  #settle(turns: readonly Turn[]): Recorder {
-    const stillHolds = this.#settled?.turns.every((turn, i) => turn === turns[i]);
-    if (!this.#settled || !stillHolds) this.#settled = { thread: this.#source.createRecorder(), turns: [] };
-    const settled = this.#settled;
-    for (const turn of turns.slice(settled.turns.length)) {
-      recordTurn(settled.thread, turn, settled.turns.length, false);
-      settled.turns.push(turn);
-    }
-    return settled.thread;
+    const rules = copilotRules(chat, thread.stated, this.#source);
+    return { facts, thread, rules, lacksText: !this.#past.canRecord(earlier) };
   }
 }
 

@@ -1,10 +1,14 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sharedByWindows } from '../../../src/agents/vscode-chat/roots';
-import { LogFile } from '../../../src/logs/log-file';
-import { fixture, jsonl, placeIn, readSession, scratch, write } from '../support';
+import { DEFAULT_SETTINGS } from '../../../src/engine/settings';
+import { describeLog } from '../../../src/logs/describe';
+import { LogFile, READING_TEXT_BYTES } from '../../../src/logs/log-file';
+import { SEEDED } from '../engine/threads';
+import { cli, fixture, jsonl, placeIn, readSession, scratch, write } from '../support';
 import { changes, found, kinds, readLog } from './support';
 
 const picker = (identifier, metadata = {}, rest = {}) => ({
@@ -89,6 +93,16 @@ describe('mutations', () => {
     });
   });
 
+  test.each([
+    ['hidden by an undo is left out before it is removed', { requestId: 'b' }, 20_000],
+    ['whose edits alone were undone stays', { requestId: 'b', afterUndoStop: 'stop' }, 90_000],
+  ])('a turn %s', (_title, shouldBeRemovedOnSend, tokens) => {
+    const rows = [start([turn('a', 20_000), turn('b', 90_000, { shouldBeRemovedOnSend })])];
+    expect(readLog(rows).reading.anchorTokens).toBe(tokens);
+    const redo = { kind: 1, k: ['requests', 1, 'shouldBeRemovedOnSend'] };
+    expect(readLog([...rows, redo]).reading.anchorTokens).toBe(90_000);
+  });
+
   test('a log that lost its first line is estimated until the next report, and then follows its turns', () => {
     const report = (index, v) => ({ kind: 1, k: ['requests', index, 'promptTokens'], v });
     const basisAndAnchor = (rows) => {
@@ -124,6 +138,50 @@ describe('mutations', () => {
     expect([log.read().thread.calls.at(-1).promptTokens, calls]).toEqual([25_000, 51]);
     write(file, [start([...turns, ...turns].slice(0, 60))]);
     expect(log.read().thread.calls).toHaveLength(60);
+  });
+});
+
+describe('a long chat', () => {
+  const numbered = (i, response = 'ok') => {
+    const summaries = i > 0 && i % 20 === 0 ? [{ toolCallRoundId: `${i - 3}`, text: `Up to ${i}.` }] : [];
+    return turn(`t${i}`, 20_000 + 1000 * (i % 20), {}, { toolCallRounds: [{ id: `${i}`, response }], summaries });
+  };
+
+  test('reads as it does with all its text, however far back it is undone or changed', () => {
+    const home = scratch();
+    const open = () => new LogFile(path.join(home, 'chat.jsonl'), { place: placeIn(home) });
+    const described = (log, textBytes?) => {
+      const state = log.read(textBytes);
+      return [describeLog(log.file, state, DEFAULT_SETTINGS), state.thread.entries];
+    };
+    const step = fc.tuple(fc.constantFrom('add', 'add', 'add', 'undo', 'change', 'hide'), fc.noBias(fc.nat(150)));
+    const property = fc.property(fc.array(step, { minLength: 4, maxLength: 8 }), (steps) => {
+      const followed = open();
+      write(followed.file, [start([])]);
+      let [count, made] = [0, 0];
+      for (const [name, n] of steps) {
+        const kept = Math.max(0, count - n);
+        const k = ['requests', Math.max(0, kept - 1)];
+        const rows = {
+          add: () => Array.from({ length: n }, () => append([numbered(made++)], count++)),
+          undo: () => [append([], kept)],
+          change: () => [{ kind: 1, k: [...k, 'promptTokens'], v: 99_000 }],
+          hide: () => [{ kind: 1, k: [...k, 'shouldBeRemovedOnSend'], v: {} }],
+        };
+        appendFileSync(followed.file, jsonl(rows[name]()));
+        if (name === 'undo') count = kept;
+        expect(described(followed, READING_TEXT_BYTES)).toEqual(described(open()));
+      }
+      expect(described(open(), READING_TEXT_BYTES)).toEqual(described(open()));
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 20 });
+  });
+
+  test('of 60 MB reads in a heap of 40', () => {
+    const rows = Array.from({ length: 600 }, (_, i) => append([numbered(i, 'word '.repeat(20_000))]));
+    const file = write(path.join(scratch(), 'chat.jsonl'), [start([]), ...rows]);
+    const { json } = cli(['status', file, '--json'], { nodeArgs: ['--max-old-space-size=40'] });
+    expect(json[0]?.events).toHaveLength(29);
   });
 });
 
