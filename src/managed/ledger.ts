@@ -1,6 +1,6 @@
 import type { CompactionEvent } from '../engine/events';
 import type { LadderInputs, LadderOutcome, Summarize } from '../engine/layers/contract';
-import { Draft } from '../engine/layers/draft';
+import { Draft, logLineOf } from '../engine/layers/draft';
 import { runLadder } from '../engine/layers/run';
 import type { Entry } from '../engine/thread';
 import { saveArchive } from '../store/managed-archive';
@@ -128,7 +128,7 @@ export class Ledger {
       onEvent: (event) => {
         if (event.outcome !== 'running') return;
         started = event;
-        this.log('info', `${event.kind} (${event.trigger}) started at ${event.before} tokens`);
+        this.log('info', logLineOf(event));
       },
       summarize: async (request) => {
         if (!store.isCurrent) throw new SupersededError();
@@ -194,8 +194,7 @@ export class Ledger {
 
   async #addEvent(event: Omit<CompactionEvent, 'id'>): Promise<void> {
     const { state } = this.store;
-    const { kind, by, outcome, before, after, reason } = event;
-    this.log('info', `${kind} (by ${by}) ${outcome}: ${before} → ${after} tokens${reason ? `; ${reason}` : ''}`);
+    this.log('info', logLineOf(event));
     await this.store.saveState({ ...state, events: [...state.events, { ...event, id: String(state.events.length) }] });
   }
 

@@ -19,6 +19,13 @@ export interface Edit extends Pick<Step, 'stubs' | 'cut' | 'needs' | 'pins' | 'h
 
 export type Cause = Pick<CompactionEvent, 'trigger' | 'thresholdTokens'>;
 
+/** An event's start or end, for the log channel. */
+export function logLineOf({ kind, by, trigger, outcome, before, after, reason }: Omit<CompactionEvent, 'id'>): string {
+  const what = `${kind} (${trigger ?? `by ${by}`})`;
+  if (outcome === 'running') return `${what} started at ${before} tokens`;
+  return `${what} ${outcome}: ${before} → ${after} tokens${reason ? `; ${reason}` : ''}`;
+}
+
 /** One request while the ladder works on it. The inputs are never changed. */
 export class Draft {
   readonly outline: Outline;
@@ -95,10 +102,9 @@ export class Draft {
 
   /** Records how an event ended, in place of what the state held for it. */
   end(event: CompactionEvent): void {
-    const { kind, trigger, outcome, before, after, reason } = event;
     this.state = { ...this.state, events: this.state.events.toSpliced(Number(event.id), 1, event) };
     this.#events.push(event);
-    this.log.push(`${kind} (${trigger}) ${outcome}: ${before} → ${after} tokens${reason ? `; ${reason}` : ''}`);
+    this.log.push(logLineOf(event));
     this.inputs.onEvent?.(event);
   }
 
