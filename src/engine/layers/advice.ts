@@ -4,6 +4,7 @@ import { countByCharacters } from '../sizing';
 import type { Context } from '../thread';
 import { keeping, planEviction } from './evict';
 import { measure } from './measure';
+import { reportIn } from './reports';
 import { signsThinking } from './room';
 
 const TYPICAL_POINTER = 'x'.repeat(80);
@@ -21,5 +22,5 @@ export function evictableTokens(
     pointer: () => TYPICAL_POINTER,
   });
   // Trim leaves most reports of background tasks, because they are logged as messages of the user.
-  return keeping(plan, ({ entry }) => entry.kind === 'injected').freedTokens;
+  return keeping(plan, ({ entry }) => entry.kind === 'injected' && reportIn(entry.text)?.tool === 'task').freedTokens;
 }

@@ -1,4 +1,4 @@
-import type { Entry } from '../thread';
+import { type Entry, isFromModel } from '../thread';
 import type { Draft, Edit } from './draft';
 import { type EvictionItem, keeping, planEviction } from './evict';
 import { halfway } from './room';
@@ -9,6 +9,19 @@ export interface Batch extends Edit {
 
 /** The least that a batch must free for each token that it has cached anew by starting earlier. */
 const LEAST_YIELD = 0.05;
+
+/** How many times the protected tail the newest results must be, for the rewrite of that tail to pay. */
+const OVERSIZE = 1.5;
+
+/**
+ * The newest results took the request over the rung, and are far more than the protected tail. A batch would leave them
+ * whole until the next one, while a call later it keeps just their end.
+ */
+export function isBetterNextCall({ request, gauge, room, tokens }: Draft, rung: number): boolean {
+  const newest = request.slice(request.findLastIndex(({ entry }) => isFromModel(entry)) + 1);
+  const results = newest.reduce((total, { entry }) => total + (entry.kind === 'result' ? gauge.size(entry) : 0), 0);
+  return results > OVERSIZE * room.tail && tokens - results < rung;
+}
 
 /** An eviction over the request as it stands. Given a rung, superseded reads go alone where they relieve it. */
 export function planBatch(draft: Draft, rung?: number): Batch {

@@ -47,6 +47,9 @@ export interface EvictionPlan {
 const LEAST_FREED = 5;
 const LEAST_SPLIT = 100;
 const SHORTEST_TEXT = 120;
+/** Their results are the user's own words: answers to the agent's questions, and the verdict on its plan. */
+const ASKS_THE_USER =
+  /^(vscode_askQuestions|vscode_reviewPlan|AskUserQuestion|ExitPlanMode|request_user_input(_async)?)$/;
 const NO_TARGET: Target = { label: '', isRead: false, isPartial: false };
 
 export function planEviction(entries: readonly Entry[], rules: EvictionRules): EvictionPlan {
@@ -59,8 +62,8 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
     const entry = entries[index];
     if (!entry || !isWorthLookingAt(entry)) continue;
     const call = callOf(entries, index, pairs);
-    const tool = call?.tool ?? (entry.kind === 'injected' ? 'task' : 'tool');
-    if (rules.protectedTools.includes(tool)) continue;
+    const tool = call?.tool ?? (entry.kind === 'injected' ? reportIn(entry.text)?.tool : undefined) ?? 'tool';
+    if (rules.protectedTools.includes(tool) || ASKS_THE_USER.test(tool)) continue;
 
     const tokens = size(entry);
     const target = call ? targetOf(call) : NO_TARGET;
@@ -73,7 +76,8 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
       stub = beforeEnd(stub, entry.text, 1 - tail.surplus / tokens);
     }
     const freedTokens = tokens - size(withText(entry, stub));
-    if (freedTokens < LEAST_FREED) continue;
+    // The entry's size may be measured while the stub's is estimated, which can make a longer text look smaller.
+    if (freedTokens < LEAST_FREED || (stub.length >= entry.text.length && !hasUnseenContent(entry))) continue;
     found.push({ entry, index, ordinal, tool, target, stub, tokens, freedTokens });
   }
   const superseded = supersededReads(entries, pairs, found[0]?.index ?? entries.length);
@@ -84,10 +88,15 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
   return { items, thinking, freedTokens: freedBy(items) + sumTokens(thinking, size) };
 }
 
-function isWorthLookingAt({ kind, text, images, hiddenTokens }: Entry): boolean {
+function hasUnseenContent({ images, hiddenTokens }: Entry): boolean {
+  return Boolean(images?.length || hiddenTokens);
+}
+
+function isWorthLookingAt(entry: Entry): boolean {
+  const { kind, text } = entry;
   const content = kind === 'injected' ? reportIn(text)?.body : (kind === 'call' || kind === 'result') && text;
   if (typeof content !== 'string') return false;
-  return (content.length > SHORTEST_TEXT || Boolean(images?.length || hiddenTokens)) && !isStub(content);
+  return (content.length > SHORTEST_TEXT || hasUnseenContent(entry)) && !isStub(content);
 }
 
 /** The call that an entry is, answers or reports on. */

@@ -2,7 +2,7 @@ import { retainAnchors } from '../anchors';
 import { type EventKind, withAfter } from '../events';
 import { exactTokens, plural } from '../format';
 import type { Rung } from '../ladder';
-import { planBatch } from './batch';
+import { isBetterNextCall, planBatch } from './batch';
 import { CannotFitError, type Kept, type LadderInputs, type LadderOutcome } from './contract';
 import { joinEdits, planTruncation } from './cut';
 import { type Cause, Draft, type Edit } from './draft';
@@ -140,6 +140,10 @@ function climbLayer1(draft: Draft): void {
   if (draft.tokens < Math.min(evictAt, truncateAt)) return;
   const follows = draft.state.events.findLast(({ kind }) => kind === 'evict')?.callIndex === draft.inputs.callIndex - 1;
   if (follows && draft.tokens < truncateAt) return;
+  if (draft.tokens < (evictAt + truncateAt) / 2 && isBetterNextCall(draft, evictAt)) {
+    draft.log.push('evict waits one call: the newest results are far more than the protected tail');
+    return;
+  }
 
   let batch = planBatch(draft, evictAt);
   // Batches that only just hold off the next rung would rewrite the cache on every call.

@@ -1,3 +1,4 @@
+import * as v from 'valibot';
 import { head, oneLine, plural } from '../format';
 import type { CallEntry, Entry } from '../thread';
 import { reportIn } from './reports';
@@ -6,10 +7,13 @@ import { COMMAND_KEYS, parseArguments, type Target } from './target';
 const MARK = '[evicted';
 const STUB = /(?:^|")\[evicted: /;
 const LONGEST_STUB = 2000;
-/** The call beside a result's stub names the target in full. */
-const LABEL_LENGTH = { stub: 24, command: 40 };
+/** The call beside a result's stub says more of the target. */
+const LABEL_LENGTH = { words: 16, name: 32, command: 32 };
+/** Says nothing of what the command does, and would fill its label. */
+const CHANGE_OF_FOLDER = /^cd +("[^"]*"|\S+) *(&&|;) */;
 /** Shorter arguments, such as a path, stay in a stubbed call. */
 const LONGEST_VALUE = 100;
+const Description = v.pipe(v.string(), v.nonEmpty(), v.maxLength(LONGEST_VALUE));
 const LONGEST_LIST = 4;
 /** They say how a command ran, not what it did, and most calls repeat them. No tool requires one. */
 const RUN_OPTIONS = [
@@ -31,10 +35,19 @@ export function shortLabel({ label, path }: Target, length: number): string {
   return label === path && label.length > length ? `…${tail(label, length - 1)}` : oneLine(label, length);
 }
 
+/** A file's name, or the first whole words of anything else. */
+function briefLabel({ label, path }: Target): string {
+  const name = path?.split(/[\\/]/).findLast(Boolean);
+  if (name) return oneLine(name, LABEL_LENGTH.name);
+  const words = label.replace(CHANGE_OF_FOLDER, '');
+  const end = words.length > LABEL_LENGTH.words ? words.lastIndexOf(' ', LABEL_LENGTH.words) : -1;
+  return end > 0 ? `${words.slice(0, end)}…` : oneLine(words, LABEL_LENGTH.name);
+}
+
 /** `pointer` says how to get the content back. */
 export function resultStub(result: Entry, tool: string, target: Target, pointer: string): string {
   const facts = [
-    `${tool} ${shortLabel(target, LABEL_LENGTH.stub)}`.trim(),
+    `${tool} ${briefLabel(target)}`.trim(),
     `${result.text.length} chars`,
     result.images?.length ? plural(result.images.length, 'image') : '',
     result.kind === 'result' && result.failed ? 'failed' : '',
@@ -59,6 +72,7 @@ export function argumentsStub(call: CallEntry, target: Target, pointer: string):
   const command = COMMAND_KEYS.map((key) => fields[key]).find((value) => typeof value === 'string');
   const kept = Object.entries(fields).filter(([key]) => !(command && RUN_OPTIONS.includes(key)));
   const losesOptions = kept.length < Object.keys(fields).length;
+  const isDescribed = v.is(Description, fields.description);
   let hasPointer = false;
   const shrunk = JSON.stringify(Object.fromEntries(kept), (_key, value: unknown) => {
     if (Array.isArray(value) && value.length > LONGEST_LIST) return value.slice(0, 1);
@@ -66,8 +80,9 @@ export function argumentsStub(call: CallEntry, target: Target, pointer: string):
     if (value.length <= LONGEST_VALUE && !(losesOptions && value === command)) return value;
     if (hasPointer) return `${MARK}]`;
     hasPointer = true;
-    // A command is its own target, so its start stays.
-    return target.path === undefined || value === command ? `${stub} ${oneLine(value, LABEL_LENGTH.command)}` : stub;
+    // A command is its own target, so its start stays, unless the call describes it.
+    const isNamed = value === command ? isDescribed : target.path !== undefined;
+    return isNamed ? stub : `${stub} ${oneLine(value.replace(CHANGE_OF_FOLDER, ''), LABEL_LENGTH.command)}`;
   });
   return hasPointer ? shrunk : JSON.stringify({ ...parseArguments(shrunk), evicted: stub });
 }

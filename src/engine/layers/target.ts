@@ -49,9 +49,10 @@ export function targetOf({ tool, text }: Pick<CallEntry, 'tool' | 'text'>): Targ
     const isPartial = RANGE_KEYS.some((key) => fields?.[key] !== undefined);
     return { label: oneLine(path, 200), path, isRead: READ_TOOL.test(tool) || command === 'view', isPartial };
   }
+  const wordings = [command, other, fields ? '' : text].map((words) => words?.replace(STUB_START, ''));
   const read = READ_COMMAND.exec(command ?? '');
   return {
-    label: oneLine((command ?? other ?? (fields ? '' : text)).replace(STUB_START, ''), 200),
+    label: oneLine(wordings.find(Boolean) ?? '', 200),
     path: read?.[3],
     isRead: read !== null,
     isPartial: read !== null && !/^(cat|nl)/.test(read[0]),

@@ -56,6 +56,55 @@ describe('a stub', () => {
     });
   });
 
+  test.each([
+    [{ file_path: 'C:\\shop\\packages\\api\\src\\orders.ts' }, 'orders.ts'],
+    [{ command: "sed -n '1,90p' packages/api/src/orders.ts" }, 'orders.ts'],
+    [{ command: 'cd "/home/some one/shop" && git log --oneline --graph' }, 'git log…'],
+    [{ url: 'https://example.com/a/very/long/address' }, 'https://example.com/a/very/long…'],
+  ])('for the result of %j names %s', (input, label) => {
+    const chat = new Chat();
+    chat.answer(chat.call('tool', input), 500);
+    chat.round();
+    expect(plan(chat).items[0].stub).toContain(`tool ${label}, `);
+  });
+
+  test('for a command that has a description keeps that, and not its start', () => {
+    const chat = new Chat();
+    const command = `cd /shop && git commit -m "${chat.text(200)}"`;
+    chat.answer(chat.call('Bash', { command, description: 'Commit' }), 5);
+    chat.answer(chat.call('Bash', { command }), 5);
+    chat.round();
+    const [described, bare] = plan(chat).items.map(({ stub }) => stub);
+    expect(JSON.parse(described)).toEqual({ command: expect.stringMatching(/\]$/), description: 'Commit' });
+    expect(targetOf({ tool: 'Bash', text: described }).label).toBe('Commit');
+    expect(JSON.parse(bare).command).toContain('] git commit -m');
+  });
+
+  test('is never longer than what it stands for, however large that was measured', () => {
+    const chat = new Chat();
+    chat.answer(chat.call('Bash', { command: 'c'.repeat(90), description: 'd'.repeat(40) }), 5);
+    chat.round();
+    const size = (entry) => chat.size(entry) * (chat.entries.includes(entry) ? 2 : 1);
+    expect(plan(chat, { size }).items).toEqual([]);
+  });
+
+  test("never stands for the user's answers to the agent's questions", () => {
+    const chat = new Chat();
+    for (const tool of ['vscode_askQuestions', 'AskUserQuestion']) chat.round({ tool, results: [900] });
+    chat.round();
+    expect(plan(chat).items).toEqual([]);
+  });
+
+  test('stands for the lines of a changed file that the agent attached, and not for attached instructions', () => {
+    const chat = new Chat();
+    const { text } = chat.add('injected', `/shop/a.ts\n${'1\tlet a;\n'.repeat(90)}`);
+    chat.add('injected', `/shop/AGENTS.md\n${chat.text(900)}`);
+    chat.round();
+    expect(plan(chat).items).toMatchObject([
+      { tool: 'Read', stub: `/shop/a.ts\n[evicted: ${text.length} chars; read out/1.txt]` },
+    ]);
+  });
+
   test("stands for a background task's report unless its tool is protected, and never for instructions", () => {
     const chat = new Chat();
     const call = chat.call('Agent', { description: 'Review' });
@@ -148,6 +197,14 @@ describe('a batch', () => {
     expect(events[0].before).toBeGreaterThan(115_000);
   });
 
+  test('waits one call, and no more, for results that are far more than the protected tail', async () => {
+    const chat = new Chat();
+    while ((await chat.rounds(1, { results: [4000] })).tokens < 75_000);
+    const calls = [await chat.rounds(1, { results: [18_000] }), await chat.rounds(1, { results: [18_000] })];
+    expect(calls[0].tokens).toBeGreaterThan(87_000);
+    expect(calls.map(({ events }) => events.map(({ kind }) => kind))).toEqual([[], ['evict']]);
+  });
+
   test('does not rewrite a long prefix for the sake of one small result', async () => {
     const chat = new Chat();
     const [small] = chat.round({ results: [100] });
@@ -216,6 +273,8 @@ test('advice is what an eviction would free, by the share that the anchors give 
   expect(advice(chat.entries, 2)).toBeGreaterThan(2 * advice(chat.entries));
   const report = { kind: 'injected', id: 'r', text: `<task-notification><result>${chat.text(9000)}</result>` };
   expect(advice(chat.entries.toSpliced(2, 0, report))).toBe(advice(chat.entries));
+  const changed = { kind: 'injected', id: 'f', text: `/a.ts\n1\t${chat.text(9000)}` };
+  expect(advice(chat.entries.toSpliced(2, 0, changed)) - advice(chat.entries)).toBeCloseTo(9000, -3);
   expect(advice(chat.entries.slice(0, 5))).toBe(0);
 });
 
