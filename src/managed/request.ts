@@ -22,19 +22,21 @@ export function buildRequest<Part>(
   let pieces = '';
   for (const { entry, stored, index } of request) {
     const block = stored && blocks[index];
-    let message = messages.at(-1);
-    if (!message || !block || block.message !== previous?.message) {
-      const role = block?.message.role === ROLE.assistant ? ROLE.assistant : ROLE.user;
-      message = { role, name: block?.message.name, content: [] };
-      messages.push(message);
-    }
+    const continues = block?.frame !== undefined && block.part === previous?.part;
+    let part: Part;
     if (block?.frame) {
-      const continues = block.part === previous?.part;
-      if (continues) message.content.pop();
       pieces = (continues ? pieces : '') + block.frame[0] + entry.text + block.frame[1];
-      message.content.push(make.text(pieces));
+      part = make.text(pieces);
     } else {
-      message.content.push(block && entry === stored ? block.part : partFor(entry, make));
+      part = block && entry === stored ? block.part : partFor(entry, make);
+    }
+    const message = messages.at(-1);
+    if (message && block && block.message === previous?.message) {
+      if (continues) message.content.pop();
+      message.content.push(part);
+    } else {
+      const role = block?.message.role === ROLE.assistant ? ROLE.assistant : ROLE.user;
+      messages.push({ role, name: block?.message.name, content: [part] });
     }
     previous = block;
   }

@@ -1,7 +1,7 @@
 import { type SizeEntry, sumTokens } from '../sizing';
 import type { CallEntry, Entry } from '../thread';
 import { reportIn } from './reports';
-import { pairCalls, protectedTail } from './rounds';
+import { callIndexOf, protectedTail } from './rounds';
 import { argumentsStub, beforeEnd, isStub, reportStub, resultStub, withText } from './stubs';
 import { type Target, targetOf } from './target';
 
@@ -54,14 +54,13 @@ const NO_TARGET: Target = { label: '', isRead: false, isPartial: false };
 
 export function planEviction(entries: readonly Entry[], rules: EvictionRules): EvictionPlan {
   const { size } = rules;
-  const pairs = pairCalls(entries);
   const tail = protectedTail(entries, rules.tailTokens, size, rules.countsThinking);
   const end = tail.start + Number(rules.splitsResults === true && tail.surplus > LEAST_SPLIT);
   const found: Omit<EvictionItem, 'superseded'>[] = [];
   for (let index = 0; index < end; index++) {
     const entry = entries[index];
     if (!entry || !isWorthLookingAt(entry)) continue;
-    const call = callOf(entries, index, pairs);
+    const call = callOf(entries, index);
     const tool = call?.tool ?? (entry.kind === 'injected' ? reportIn(entry.text)?.tool : undefined) ?? 'tool';
     if (rules.protectedTools.includes(tool) || ASKS_THE_USER.test(tool)) continue;
 
@@ -80,7 +79,7 @@ export function planEviction(entries: readonly Entry[], rules: EvictionRules): E
     if (freedTokens < LEAST_FREED || (stub.length >= entry.text.length && !hasUnseenContent(entry))) continue;
     found.push({ entry, index, ordinal, tool, target, stub, tokens, freedTokens });
   }
-  const superseded = supersededReads(entries, pairs, found[0]?.index ?? entries.length);
+  const superseded = supersededReads(entries, found[0]?.index ?? entries.length);
   const items = found
     .map((item) => ({ ...item, superseded: superseded.has(item.index) }))
     .sort((a, b) => b.tokens - a.tokens);
@@ -100,8 +99,8 @@ function isWorthLookingAt(entry: Entry): boolean {
 }
 
 /** The call that an entry is, answers or reports on. */
-function callOf(entries: readonly Entry[], index: number, pairs: ReadonlyMap<number, number>): CallEntry | undefined {
-  const entry = entries[pairs.get(index) ?? index];
+function callOf(entries: readonly Entry[], index: number): CallEntry | undefined {
+  const entry = entries[callIndexOf(entries, index) ?? index];
   if (entry?.kind !== 'injected') return entry?.kind === 'call' ? entry : undefined;
   const callId = reportIn(entry.text)?.callId;
   return entries.findLast((other): other is CallEntry => other.kind === 'call' && other.callId === callId);
@@ -126,13 +125,13 @@ function freedBy(items: readonly EvictionItem[]): number {
 }
 
 /** A read is superseded by a later one of the whole file or of the same range. */
-function supersededReads(entries: readonly Entry[], pairs: ReadonlyMap<number, number>, from: number): Set<number> {
+function supersededReads(entries: readonly Entry[], from: number): Set<number> {
   const superseded = new Set<number>();
   const readLater = new Set<string>();
   for (let index = entries.length - 1; index >= from; index--) {
     const result = entries[index];
     if (result?.kind !== 'result' || isStub(result.text)) continue;
-    const call = entries[pairs.get(index) ?? index];
+    const call = entries[callIndexOf(entries, index) ?? index];
     if (call?.kind !== 'call') continue;
     const { path, isRead, isPartial } = targetOf(call);
     if (!isRead || path === undefined) continue;

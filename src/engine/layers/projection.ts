@@ -13,13 +13,16 @@ export interface Projected {
   readonly index: number;
 }
 
-interface Stub {
-  readonly text: string;
-  entry: Entry | undefined;
+/** What one list of steps makes of entries. */
+interface Slots {
+  /** By the id of the entry. A later step's stub replaces an earlier one's. */
+  readonly stubs: ReadonlyMap<string, string>;
+  /** By the index in the thread, for as long as the same entry is there. */
+  readonly made: Projected[];
 }
 
-/** Between batches every request has the same steps, and making their stubs anew would take most of its time. */
-const knownStubs = new WeakMap<readonly Step[], Map<string, Stub>>();
+/** Between batches every request has the same steps, and making its slots anew would take most of its time. */
+const knownSlots = new WeakMap<readonly Step[], Slots>();
 
 /** The cuts in force. A summary covers every truncation before it. */
 export function cutsOf(steps: readonly Step[]): { summary?: Cut; truncation?: Cut } {
@@ -49,7 +52,7 @@ export function project(
   const cutIndex = cut ? Math.max(outline.indexAfter(cut.at), outline.openingEnd) : outline.openingEnd;
   const usersFrom = outline.indexAfter(cut?.usersGone ?? 0);
   const thinkingFrom = outline.indexAfter(steps.findLast((step) => step.dropsThinking)?.seen.count ?? 0);
-  const stubs = stubsOf(steps);
+  const slots = slotsOf(steps, outline.entries.length);
 
   const request: Projected[] = [];
   const addNotes = (): void => {
@@ -61,23 +64,29 @@ export function project(
     if (index === cutIndex) addNotes();
     if (index < cutIndex && !outlastsCut(stored, index, outline, usersFrom)) return;
     if (stored.kind === 'thinking' && index < thinkingFrom) return;
-    const stub = stubs.get(stored.id);
-    if (stub) stub.entry ??= withText(stored, stub.text);
-    request.push({ entry: stub?.entry ?? stored, stored, index });
+    request.push(slotFor(slots, stored, index));
   });
   if (cutIndex === outline.entries.length) addNotes();
   return request;
 }
 
-/** By the id of the entry. A later step's stub replaces an earlier one's. */
-function stubsOf(steps: readonly Step[]): ReadonlyMap<string, Stub> {
-  let stubs = knownStubs.get(steps);
-  if (!stubs) {
-    stubs = new Map();
-    for (const step of steps) for (const [id, text] of step.stubs ?? []) stubs.set(id, { text, entry: undefined });
-    knownStubs.set(steps, stubs);
+function slotsOf(steps: readonly Step[], count: number): Slots {
+  let slots = knownSlots.get(steps);
+  if (!slots) {
+    slots = { stubs: new Map(steps.flatMap((step) => step.stubs ?? [])), made: new Array(count) };
+    // All sessions start from the same empty list, which would keep their entries alive.
+    if (steps.length > 0) knownSlots.set(steps, slots);
   }
-  return stubs;
+  return slots;
+}
+
+function slotFor({ stubs, made }: Slots, stored: Entry, index: number): Projected {
+  const known = made[index];
+  if (known?.stored === stored) return known;
+  const stub = stubs.get(stored.id);
+  const slot = { entry: stub === undefined ? stored : withText(stored, stub), stored, index };
+  made[index] = slot;
+  return slot;
 }
 
 function notes(summary: Cut | undefined, truncation: Cut | undefined, pins: readonly string[]): Entry[] {

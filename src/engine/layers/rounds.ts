@@ -1,31 +1,40 @@
 import type { SizeEntry } from '../sizing';
 import { type Entry, isFromModel } from '../thread';
 
-/** Maps the index of each result to that of its call. Some providers reuse call ids, so the nearest call wins. */
+/**
+ * The index of the call that a result answers. Some providers reuse call ids, so the nearest call wins. All of them
+ * want it in the message before the result, so the search is short.
+ */
+export function callIndexOf(entries: readonly Entry[], index: number): number | undefined {
+  const result = entries[index];
+  if (result?.kind !== 'result') return undefined;
+  for (let earlier = index - 1; earlier >= 0; earlier--) {
+    const entry = entries[earlier];
+    if (entry?.kind === 'call' && entry.callId === result.callId) return earlier;
+  }
+  return undefined;
+}
+
+/** Maps the index of each result to that of its call. */
 export function pairCalls(entries: readonly Entry[]): Map<number, number> {
-  const calls = new Map<string, number>();
   const pairs = new Map<number, number>();
-  entries.forEach((entry, index) => {
-    if (entry.kind === 'call') calls.set(entry.callId, index);
-    const call = entry.kind === 'result' ? calls.get(entry.callId) : undefined;
+  for (const index of entries.keys()) {
+    const call = callIndexOf(entries, index);
     if (call !== undefined) pairs.set(index, call);
-  });
+  }
   return pairs;
 }
 
 /**
- * Where a thread may be cut, ascending: before an answer of the model or a message of the user, and never between a
- * call and its result. The last is the start of the newest round, which is the model's last answer and all that follows.
+ * Where a thread may be cut, newest first: before an answer of the model or a message of the user, and never between a
+ * call and its result. The first is the start of the newest round, which is the model's last answer and all that follows.
  */
-export function roundStarts(entries: readonly Entry[]): number[] {
-  const pairs = pairCalls(entries);
-  const starts: number[] = [];
+export function* roundStarts(entries: readonly Entry[]): Generator<number> {
   let oldestOpenCall = entries.findLastIndex(isFromModel);
   for (let index = entries.length - 1; index >= 0; index--) {
-    oldestOpenCall = Math.min(oldestOpenCall, pairs.get(index) ?? index);
-    if (oldestOpenCall === index && opensRound(entries[index], entries[index - 1])) starts.push(index);
+    oldestOpenCall = Math.min(oldestOpenCall, callIndexOf(entries, index) ?? index);
+    if (oldestOpenCall === index && opensRound(entries[index], entries[index - 1])) yield index;
   }
-  return starts.reverse();
 }
 
 function opensRound(entry: Entry | undefined, previous: Entry | undefined): boolean {
@@ -54,6 +63,6 @@ export function protectedTail(
     const entry = entries[--start];
     if (entry && (countsThinking || entry.kind !== 'thinking')) kept += size(entry);
   }
-  const newest = roundStarts(entries).at(-1) ?? 0;
+  const [newest = 0] = roundStarts(entries);
   return start < newest ? { start, surplus: Math.max(0, kept - tokens) } : { start: newest, surplus: 0 };
 }
