@@ -16,10 +16,6 @@ export async function loadPins(globalStorage: string, key: string): Promise<read
   return (await readStored(pinsFile(globalStorage, key), FORMAT)) ?? [];
 }
 
-export function savePins(globalStorage: string, key: string, pins: readonly string[]): Promise<void> {
-  return writeStored(pinsFile(globalStorage, key), FORMAT, pins);
-}
-
 /** Two quick clicks must not both start from the same pins. */
 let lastUpdate: Promise<unknown> = Promise.resolve();
 
@@ -32,8 +28,18 @@ export function updatePins(
   const update = lastUpdate.then(async () => {
     const pins = change(await loadPins(globalStorage, key)).filter((pin) => pin.trim() !== '');
     if (file !== undefined) await tieToLogs(sessionDir(globalStorage, key), [file]);
-    await savePins(globalStorage, key, [...new Set(pins)]);
+    await writeStored(pinsFile(globalStorage, key), FORMAT, [...new Set(pins)]);
   });
   lastUpdate = update.catch(() => {});
   return update;
+}
+
+/** Gives a copy of a session the pins of its source. */
+export async function inheritPins(
+  globalStorage: string,
+  sourceKey: string,
+  copy: Pick<Session, 'key' | 'file'>,
+): Promise<void> {
+  const pins = await loadPins(globalStorage, sourceKey);
+  if (pins.length > 0) await updatePins(globalStorage, copy, () => pins);
 }

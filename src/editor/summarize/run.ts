@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Session, sessionKey } from '../../engine/session';
-import { loadPins, updatePins } from '../../store/pins';
+import { inheritPins, loadPins } from '../../store/pins';
 import { planHandOver, takesFocus } from '../../summarize/hand-over';
 import { PROGRAMS } from '../../summarize/programs';
 import { type EventsOf, expectSummary, summarize } from '../../summarize/summarize';
@@ -36,10 +36,7 @@ export async function summarizeHeadless(
     });
     if (!done) return;
     const compacted = app.sessions.get(sessionKey(session.agent, done.id)) ?? session;
-    if (fork) {
-      const pins = await loadPins(app.globalStorage, session.key);
-      if (pins.length > 0) await updatePins(app.globalStorage, compacted, () => pins);
-    }
+    if (fork) await inheritPins(app.globalStorage, session.key, compacted);
     const open = { title: fork ? 'Open the Copy' : 'Open Session', run: () => openInAgent(compacted) };
     report(app, compacted, done.event, fork ? 'A copy is summarized' : 'Summarized', open);
   } catch (error) {

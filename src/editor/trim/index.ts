@@ -3,7 +3,7 @@ import { savedPercent } from '../../engine/events';
 import { shortChange } from '../../engine/format';
 import { type Session, sessionKey } from '../../engine/session';
 import { causeOf } from '../../errors';
-import { loadPins, updatePins } from '../../store/pins';
+import { inheritPins } from '../../store/pins';
 import { figuresOf, gains, NOTHING_TO_GAIN, type Preview } from '../../trim/preview';
 import { canTrim } from '../../trim/trimmers';
 import type { App, Remedy } from '../app';
@@ -37,7 +37,6 @@ async function offer(app: App, session: Session): Promise<Pick<Remedy, 'label' |
 async function trim(app: App, session: Session, preview: Preview): Promise<void> {
   const going = await chooseItems(app, session, preview);
   if (!going) return;
-  const pins = await loadPins(app.globalStorage, session.key);
   const choice = { copyId: preview.copyId, itemIds: going.map(({ id }) => id) };
   const trimmed = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Trimming' },
@@ -53,7 +52,7 @@ async function trim(app: App, session: Session, preview: Preview): Promise<void>
   const change = `${shortChange(trimmed)}, ${savedPercent(trimmed)}% saved`;
   const message = `Trimmed into a new session: ${change}. The original is unchanged.`;
   offerToOpen(message, { ...session, id: preview.copyId }).catch(showFailure);
-  if (pins.length > 0) await updatePins(app.globalStorage, { key, file }, () => pins);
+  await inheritPins(app.globalStorage, session.key, { key, file });
 }
 
 async function offerToOpen(message: string, copy: Session): Promise<void> {

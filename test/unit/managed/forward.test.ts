@@ -3,7 +3,7 @@ import { threadDir } from '../../../src/managed/address';
 import { forgottenIn, recallFrom } from '../../../src/managed/archives';
 import { canManage, editorProblem } from '../../../src/managed/models';
 import { isOverflow } from '../../../src/managed/reply';
-import { savePins } from '../../../src/store/pins';
+import { updatePins } from '../../../src/store/pins';
 import { scratch } from '../support';
 import { assistant, fileText, history, MODEL, make, openWindow, round, system, thinking, usage, user } from './host';
 
@@ -105,7 +105,7 @@ test('a summary shows while it runs, and its event opens it', async () => {
 
 test('pins are in the next request', async () => {
   const dir = scratch();
-  await savePins(dir, 'vscode-chat:chat', ['Use tabs.']);
+  await updatePins(dir, { key: 'vscode-chat:chat' }, () => ['Use tabs.']);
   expect(JSON.stringify(await openWindow(dir).send(history(1)))).toContain('Use tabs.');
 });
 
