@@ -1,15 +1,11 @@
 import path from 'node:path';
-import type { AgentRules } from '../../engine/budget';
-import { lookUpModel } from '../../engine/catalogue';
 import type { Recorder } from '../../engine/recorder';
 import type { SessionFacts } from '../../engine/session';
-import type { LogReader, LogSource, LogState, Place } from '../agent';
+import type { LogReader, LogSource, LogState } from '../agent';
 import { amount, type Fields, fields, list, text, time, titleFrom } from '../narrow';
-import { recentSettings } from '../recent-settings';
 import { readEntries } from './entries';
-import { COMPACTION, dataFolder, MESSAGES, readDocument, readManifest, sibling } from './files';
-
-const COMPACTS_AT = 0.9;
+import { COMPACTION, MESSAGES, readDocument, readManifest, sibling } from './files';
+import { clineRules } from './rules';
 
 /** Reads the same session from any of its files. Cline writes each of them whole, so there is nothing to resume. */
 export function createClineReader(source: LogSource): LogReader {
@@ -33,7 +29,7 @@ export function createClineReader(source: LogSource): LogReader {
       const model = text(manifest.model);
       if (model) thread.useModel(model);
       record(thread, facts, transcript.messages.map(fields), readDocument(sibling(file, COMPACTION)));
-      return { facts, thread, rules: clineRules(thread.model, source.place) };
+      return { facts, thread, rules: clineRules(thread.model, manifest.provider, source.place) };
     },
   };
 }
@@ -66,17 +62,4 @@ function recordMessage(thread: Recorder, facts: SessionFacts, message: Fields, f
   }
   const { inputTokens, outputTokens } = fields(message.metrics);
   if (isAnswer) thread.report({ promptTokens: amount(inputTokens) ?? 0, outputTokens: amount(outputTokens), at });
-}
-
-/** Cline does not compact by itself on a model whose window it does not know. */
-function clineRules(model: string | undefined, place: Place): AgentRules {
-  return {
-    compactsAt() {
-      const settings =
-        place.env.CLINE_GLOBAL_SETTINGS_PATH || path.join(dataFolder(place), 'settings', 'global-settings.json');
-      const window = lookUpModel(model)?.contextWindow;
-      if (!window || recentSettings(settings, JSON.parse).compactionEnabled === false) return undefined;
-      return { tokens: Math.ceil(window * COMPACTS_AT), source: 'agent' };
-    },
-  };
 }

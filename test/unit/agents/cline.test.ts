@@ -61,6 +61,18 @@ test('a prompt above the presumed window revises it', () => {
   expect(budget.window).toEqual({ tokens: 400_000, source: 'inferred' });
 });
 
+test.each([
+  ['gpt-5-mini', 'openai-native', 400_000, 244_800],
+  ['openai/gpt-5.5', 'cline', 1_050_000, 829_800],
+  ['gpt-5.5', 'openai-codex', 400_000, 232_560],
+  ['claude-haiku-4-5', 'anthropic', 200_000, 180_000],
+])('%s from %s has a window of %i, and is compacted at %i', (model, provider, window, mark) => {
+  const file = write(path.join(scratch(), 's.messages.json'), transcript([user('u'), answer('a', 6000, model)]));
+  write(path.join(file, '../s.json'), JSON.stringify({ session_id: 's', provider }));
+  const { budget, agentCompactsAt } = readSession(file).reading;
+  expect([budget.window.tokens, agentCompactsAt.tokens]).toEqual([window, mark]);
+});
+
 test('it never compacts on a model that it does not know, or when that is switched off', () => {
   expect(readLog(transcript([user('u'), answer('a', 6000, 'home-made')])).reading.agentCompactsAt).toBeUndefined();
   const env = { CLINE_DATA_DIR: scratch() };
