@@ -30,7 +30,7 @@ export interface Chat {
   title?: string;
   /** The model picker's choice, which the next request will use. */
   selectedModel: Fields;
-  turns: Turn[];
+  readonly turns: Turn[];
   /** How many earlier turns were in lines that could not be read. The log's indexes still count them. */
   lostTurns: number;
 }
@@ -81,7 +81,7 @@ export function applyRow(chat: Chat, row: Fields): Chat {
   if (key === 'customTitle') chat.title = text(row.v);
   else if (key === 'inputState' && index === undefined) chat.selectedModel = fields(fields(row.v).selectedModel);
   else if (key === 'inputState' && index === 'selectedModel' && !field) chat.selectedModel = fields(row.v);
-  else if (key === 'requests' && index === undefined) chat.turns = spliced(chat.turns, row, readTurn, chat.lostTurns);
+  else if (key === 'requests' && index === undefined) splice(chat.turns, row, readTurn, chat.lostTurns);
   else if (key === 'requests' && typeof index === 'number' && deeper.length === 0) setField(chat, index, field, row);
   return chat;
 }
@@ -94,9 +94,11 @@ function setField(chat: Chat, index: number, field: unknown, row: Fields): void 
 }
 
 /** A splice cuts the array to length `i`, if that is given, and appends. Any other row replaces it. */
-function spliced<T>(items: readonly T[], { kind, i, v }: Fields, read: (value: unknown) => T, lost = 0): T[] {
-  const kept = kind === SPLICE ? items.slice(0, typeof i === 'number' ? Math.max(0, i - lost) : undefined) : [];
-  return kept.concat(list(v).map(read));
+function splice<T>(items: T[], { kind, i, v }: Fields, read: (value: unknown) => T, lost = 0): T[] {
+  if (kind !== SPLICE) items.splice(0);
+  else if (typeof i === 'number') items.splice(Math.max(0, i - lost));
+  for (const value of list(v)) items.push(read(value));
+  return items;
 }
 
 function readTurn(request: unknown): Turn {
@@ -131,7 +133,7 @@ function withField(turn: Turn, field: unknown, row: Fields): Turn {
     case 'elapsedMs':
       return { ...turn, elapsedMs: amount(v) };
     case 'response':
-      return { ...turn, response: spliced(turn.response, row, readResponsePart) };
+      return { ...turn, response: splice([...turn.response], row, readResponsePart) };
     case 'result':
       return { ...turn, result: isFields(v) ? readResult(v) : undefined };
     default:

@@ -13,6 +13,7 @@ interface Prefix {
 const LEAST_WHOLE_TURNS = 2;
 /** Counted for each turn beside its text, so that the whole turns are also few. */
 const TURN_CHARACTERS = 20_000;
+const NO_RESPONSE: Turn['response'] = [];
 
 /** Records the turns before a chat's last, which is the only one that an append changes. */
 export class Past {
@@ -36,7 +37,7 @@ export class Past {
     for (const turn of turns.slice(closed.turns.length, lastToClose + 1)) {
       const index = closed.turns.length;
       recordTurn(closed.thread, turn, index, false);
-      turns[index] = withoutText(turn);
+      turns[index] = withoutText(turn, index);
       closed.turns.push(turns[index]);
       this.#settled = undefined;
     }
@@ -76,7 +77,8 @@ function charactersOf({ message, response, result }: Turn): number {
 }
 
 /** Keeps what the facts of a chat are taken from. */
-function withoutText(turn: Turn): Turn {
-  const { message, modelId, isUndone } = turn;
-  return { message: titleFrom(message) ?? '', modelId, isUndone, promptTokens: promptTokensOf(turn), response: [] };
+function withoutText(turn: Turn, index: number): Turn {
+  const { modelId, isUndone } = turn;
+  const message = (index === 0 && titleFrom(turn.message)) || '';
+  return { message, modelId, isUndone, promptTokens: promptTokensOf(turn), response: NO_RESPONSE };
 }
