@@ -19,6 +19,8 @@ interface BaseEntry {
 /** `user` is the user's own words. What an agent adds in the user's role (reminders, attachments) is `injected`. */
 export interface TextEntry extends BaseEntry {
   readonly kind: 'system' | 'user' | 'injected' | 'summary' | 'assistant' | 'thinking';
+  /** An injected file or task report that is logged apart from any message, so that Trim can put a stub there. */
+  readonly attached?: 'file' | 'report';
 }
 
 /** `text` holds the arguments as the model wrote them, which is JSON for most tools. */

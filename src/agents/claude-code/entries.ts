@@ -7,6 +7,11 @@ type Content = Pick<Entry, 'text' | 'images' | 'hiddenTokens'>;
 /** How the text begins that Claude Code, or its editor extension, writes in the user's role. */
 const NOT_THE_USERS =
   /^\s*(<(local-command-|bash-std|ide_|system[-_]|task-notification|teammate-message|user-prompt-submit-hook|command-name)|\[Request interrupted|Caveat: The messages below)/;
+const ATTACHED = new Map<unknown, TextEntry['attached']>([
+  ['file', 'file'],
+  ['edited_text_file', 'file'],
+  ['queued_command', 'report'],
+]);
 /** A reference loads the schema of a deferred tool. */
 const TOOL_SCHEMA_TOKENS = 1200;
 /** A signature is the whole thought, encrypted. The visible text may be a summary of it, or empty. */
@@ -16,13 +21,13 @@ const SIGNATURE = { envelopeCharacters: 200, tokensPerCharacter: 0.2 };
 export function entriesOf(row: Fields): Entry[] {
   const id = (index: number): string => `${text(row.uuid)}:${index}`;
   if (row.type === 'attachment') {
-    const { prompt, commandMode } = fields(row.attachment);
+    const { type, prompt, commandMode } = fields(row.attachment);
     if (commandMode === 'prompt') {
       const content = contentOf(prompt);
-      return [{ id: id(0), kind: kindOfText(row, content.text), ...content }];
+      return [{ id: id(0), kind: kindOfText(row, content.text), attached: ATTACHED.get(type), ...content }];
     }
     const content = attachmentContent(row);
-    return content ? [{ id: id(0), kind: 'injected', ...content }] : [];
+    return content ? [{ id: id(0), kind: 'injected', attached: ATTACHED.get(type), ...content }] : [];
   }
   if (row.type === 'system') {
     return row.subtype === 'local_command' ? [{ id: id(0), kind: 'injected', ...contentOf(row.content) }] : [];

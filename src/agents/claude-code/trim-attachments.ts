@@ -12,10 +12,8 @@ import { entriesOf } from './entries';
  */
 export function withAttachedReads({ file, bytes, log }: Original): Entry[] {
   const reads = new Map<string, Entry[]>();
-  const attached = new Set<string | undefined>();
   for (const line of readLines(file, 0, bytes)) {
     const row = fields(line.bytes?.includes('"attachment"') && parseJson(decode(line.bytes)));
-    if (row.type === 'attachment') attached.add(entriesOf(row)[0]?.id);
     const result = asResult(row);
     if (!result) continue;
     const { id, callId } = result;
@@ -24,7 +22,7 @@ export function withAttachedReads({ file, bytes, log }: Original): Entry[] {
   }
   const lastAnswer = log.thread.entries.findLastIndex(isFromModel);
   return log.thread.entries.flatMap((entry, index) => {
-    if (entry.kind === 'injected' && !attached.has(entry.id)) return { ...entry, kind: 'user' };
+    if (entry.kind === 'injected' && !entry.attached) return { ...entry, kind: 'user' };
     return (index < lastAnswer && reads.get(entry.id)) || entry;
   });
 }

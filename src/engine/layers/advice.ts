@@ -1,10 +1,9 @@
 import type { SizedEntry } from '../apportion';
 import type { Settings } from '../settings';
 import { countByCharacters } from '../sizing';
-import type { Context } from '../thread';
-import { keeping, planEviction } from './evict';
+import type { Context, Entry } from '../thread';
+import { planEviction } from './evict';
 import { measure } from './measure';
-import { reportIn } from './reports';
 import { signsThinking } from './room';
 
 const TYPICAL_POINTER = 'x'.repeat(80);
@@ -15,12 +14,17 @@ export function evictableTokens(
   apportioned: readonly SizedEntry[],
   { protectedTools }: Settings,
 ): number {
-  const plan = planEviction(entries, {
+  const plan = planEviction(entries.map(asTrimSees), {
     ...measure(model, apportioned, countByCharacters),
     protectedTools,
     signedThinking: signsThinking(model),
     pointer: () => TYPICAL_POINTER,
   });
-  // Trim leaves most reports of background tasks, because they are logged as messages of the user.
-  return keeping(plan, ({ entry }) => entry.kind === 'injected' && reportIn(entry.text)?.tool === 'task').freedTokens;
+  return plan.freedTokens;
+}
+
+/** An attached file counts as a read. What is injected into a message of the user stays, as that message does. */
+function asTrimSees(entry: Entry): Entry {
+  if (entry.kind !== 'injected' || entry.attached === 'report') return entry;
+  return entry.attached ? { ...entry, kind: 'result', callId: entry.id } : { ...entry, kind: 'user' };
 }

@@ -273,8 +273,9 @@ test('advice is what an eviction would free, by the share that the anchors give 
   expect(advice(chat.entries, 2)).toBeGreaterThan(2 * advice(chat.entries));
   const report = { kind: 'injected', id: 'r', text: `<task-notification><result>${chat.text(9000)}</result>` };
   expect(advice(chat.entries.toSpliced(2, 0, report))).toBe(advice(chat.entries));
-  const changed = { kind: 'injected', id: 'f', text: `/a.ts\n1\t${chat.text(9000)}` };
-  expect(advice(chat.entries.toSpliced(2, 0, changed)) - advice(chat.entries)).toBeCloseTo(9000, -3);
+  const file = { kind: 'injected', id: 'f', attached: 'file', text: chat.text(9000) };
+  for (const attached of [file, { ...report, attached: 'report' }])
+    expect(advice(chat.entries.toSpliced(2, 0, attached)) - advice(chat.entries)).toBeCloseTo(9000, -3);
   expect(advice(chat.entries.slice(0, 5))).toBe(0);
 });
 
