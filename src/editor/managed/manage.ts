@@ -29,7 +29,7 @@ export function registerManageCommands(app: App, provider: Provider): void {
     const basis = isOverruled ? `, by your setting ${SETTING_NAMES.models}` : '';
     const limit = `Its input limit is ${exactTokens(inputLimit)} tokens${basis}.`;
     void vscode.window.showInformationMessage(
-      plainNotice(`Pick "${managedName(model)}" in the chat's model picker, under Other Models. ${limit}`),
+      plainNotice(`Pick "${managedName(model)}" in the model picker of a Local chat. ${limit}`),
     );
   });
 

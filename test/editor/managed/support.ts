@@ -27,7 +27,7 @@ export async function manageModel(editor: Editor) {
   const input = editor.quickInput.filter({ hasText: 'The context window' }).locator('input[type=text]');
   const suggestedWindow = await input.inputValue();
   await input.press('Enter');
-  const message = await editor.notification("in the chat's model picker");
+  const message = await editor.notification('in the model picker');
   await editor.clearNotifications();
   await retry(async () => {
     await editor.command('workbench.action.chat.open');
