@@ -52,7 +52,7 @@ describe.each([
     const heading = tooltip.locator('p').first();
     expect((await heading.innerText()).split(shown.replaceAll('`', "'"))).toHaveLength(3);
     expect(await heading.locator(ACTIVE).count()).toBe(0);
-    await editor.page.mouse.move(0, 0);
+    await editor.closeTooltip();
   });
 
   test.each(['pickSession', 'setModelLimits', 'compact', 'showForgotten'])('stays text in %s', async (command) => {

@@ -31,21 +31,32 @@ export class Workbench {
     return this.statusItem.locator('a').first().getAttribute('aria-label');
   }
 
+  private get tooltip() {
+    return this.page.locator('.monaco-hover.workbench-hover');
+  }
+
   /** Hovers over the status bar item, and leaves its tooltip open. */
   async openTooltip() {
-    const tooltip = this.page.locator('.monaco-hover.workbench-hover');
     await retry(async () => {
-      await this.page.mouse.move(0, 0);
-      await tooltip.waitFor({ state: 'hidden', timeout: 3000 });
+      await this.closeTooltip();
       await this.statusItem.hover();
-      await tooltip.waitFor({ timeout: 3000 });
+      await this.tooltip.waitFor({ timeout: 3000 });
     });
-    return tooltip;
+    return this.tooltip;
+  }
+
+  /** A tooltip that is redrawn just as the pointer leaves stays open, until the pointer has entered and left it. */
+  async closeTooltip() {
+    await retry(async () => {
+      if (await this.tooltip.isVisible()) await this.tooltip.hover({ timeout: 1000 });
+      await this.page.mouse.move(0, 0);
+      await this.tooltip.waitFor({ state: 'hidden', timeout: 1000 });
+    });
   }
 
   async tooltipText() {
     const text = await retry(async () => (await this.openTooltip()).innerText({ timeout: 3000 }));
-    await this.page.mouse.move(0, 0);
+    await this.closeTooltip();
     return squeeze(text);
   }
 
