@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { exactTokens, plural, shortTokens, THRESHOLD_LABELS } from '../src/engine/format';
+import { callsLeft, exactTokens, shortTokens, THRESHOLD_LABELS } from '../src/engine/format';
 import { type Reading, type Threshold, thresholds } from '../src/engine/reading';
 import type { Session } from '../src/engine/session';
 import { expectedTokens } from '../src/summarize/expected';
@@ -64,9 +64,7 @@ function outlook({ reading, agentName, mode }: Session): string {
   const byAgent = ceiling.name === 'agent';
   if (tokens >= ceiling.tokens)
     return byAgent ? `${agentName} is about to compact by itself.` : 'The input limit is reached.';
-  const left = forecast?.callsLeft
-    ? `About ${plural(forecast.callsLeft, 'call')}`
-    : `${shortTokens(ceiling.tokens - tokens)} tokens`;
+  const left = forecast ? callsLeft(forecast) : `${shortTokens(ceiling.tokens - tokens)} tokens`;
   const pace = forecast ? `, at ${shortTokens(forecast.tokensPerCall)} tokens a call` : '';
   return `${left} left before ${byAgent ? `${agentName} compacts by itself` : 'the input limit'}${pace}.`;
 }

@@ -2,10 +2,10 @@ import { type CompactionEvent, savedPercent } from '../engine/events';
 import {
   agentLabel,
   anchorSource,
+  callsLeft,
   estimateMark,
   exactTokens,
   oneLine,
-  plural,
   SOURCE_LABELS,
   sessionTitle,
   THRESHOLD_LABELS,
@@ -42,7 +42,7 @@ function bar(reading: Reading): string {
   if (!budget) return `${tokens} tokens. The window is unknown: pass --context-window.`;
   const filled = Math.min(BAR_CELLS, Math.round((BAR_CELLS * reading.tokens) / budget.inputLimit));
   const cells = PAINT[level]('█'.repeat(filled)) + colors.dim('░'.repeat(BAR_CELLS - filled));
-  const left = forecast ? `, about ${plural(forecast.callsLeft, 'call')} left` : '';
+  const left = forecast ? `, ${callsLeft(forecast).toLowerCase()} left` : '';
   return `${cells}  ${tokens} / ${exactTokens(budget.inputLimit)} (${pressurePercent(reading)}%)${left}`;
 }
 

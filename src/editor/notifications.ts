@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { createAlarm } from '../engine/alarm';
-import { plural, sessionTitle, shortPressure, shortTokens } from '../engine/format';
+import { callsLeft, sessionTitle, shortPressure, shortTokens } from '../engine/format';
 import type { Session } from '../engine/session';
 import type { App } from './app';
 import { plainNotice } from './plain-text';
@@ -24,7 +24,7 @@ async function notify(session: Session): Promise<void> {
   const sentences = [
     `${session.agentName} is at ${shortPressure(session.reading)} in "${sessionTitle(session)}".`,
     agentCompactsAt && `It compacts by itself at ${shortTokens(agentCompactsAt.tokens)}.`,
-    forecast && `About ${plural(forecast.callsLeft, 'call')} left.`,
+    forecast && `${callsLeft(forecast)} left.`,
   ];
   const choice = await vscode.window.showWarningMessage(
     plainNotice(sentences.filter(Boolean).join(' ')),

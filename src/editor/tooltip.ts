@@ -3,9 +3,9 @@ import type { Budget } from '../engine/budget';
 import {
   agentLabel,
   anchorSource,
+  callsLeft,
   exactTokens,
   oneLine,
-  plural,
   SOURCE_LABELS,
   sessionTitle,
   THRESHOLD_LABELS,
@@ -82,7 +82,7 @@ function notes({ reading, mode, problem }: Session): string[] {
   const overUserWindow = budget?.window.source === 'user' && tokens > budget.window.tokens;
   return [
     mode === 'managed' && 'This session is managed: the ladder keeps it under the input limit.',
-    mode !== 'managed' && forecast && `About ${plural(forecast.callsLeft, 'call')} left.`,
+    mode !== 'managed' && forecast && `${callsLeft(forecast)} left.`,
     !budget && "The model's context window is unknown. Set it to see a percentage.",
     overUserWindow && 'The session is larger than the window that you set. Is that setting too low?',
     budget && ladder.layer1 === 'unconfigured' && "Layer 1 is unconfigured: the model's max output is unknown.",

@@ -1,4 +1,5 @@
 import type { Source } from './budget';
+import type { Forecast } from './forecast';
 import { pressurePercent, type Reading, type Threshold } from './reading';
 import type { Session } from './session';
 
@@ -72,6 +73,11 @@ export function parseTokens(input: string): number | undefined {
   const [, whole, scaled, unit = ''] = match ?? [];
   const tokens = Math.round(Number(whole?.replace(/\D/g, '') ?? scaled) * (MULTIPLIERS[unit] ?? 1));
   return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : undefined;
+}
+
+/** "About 11 calls", to open a sentence. */
+export function callsLeft(forecast: Forecast, noun = 'call'): string {
+  return forecast.callsLeft === 0 ? `Less than one ${noun}` : `About ${plural(forecast.callsLeft, noun)}`;
 }
 
 export function plural(count: number, noun: string): string {

@@ -51,7 +51,7 @@ describe('in a trusted workspace', () => {
     }
     await editor.openTooltip();
     await editor.screenshot('tooltip');
-    await editor.page.mouse.move(0, 0);
+    await editor.closeTooltip();
   });
 
   test('the gauge stays with the session that the user last wrote to, until they pick one', async () => {
@@ -116,7 +116,7 @@ describe('in a trusted workspace', () => {
     await editor.clearNotifications();
     await editor.setSetting('manometer.historyCompaction.summarizeAt', 0.75);
     await editor.notification('manometer.historyCompaction.summarizeAt is 0.75');
-    expect(await editor.tooltipText()).toContain('History 151,380');
+    expect(await editor.tooltipText()).toMatch(/History 151,380 .* Less than one call left\./);
     await editor.setSetting('manometer.contextCompaction.enabled', false);
     await eventually(() => editor.tooltipText()).toMatch(/174,000 History 130,500/);
     expect((await editor.log()).match(/summarizeAt is 0.75/g)).toHaveLength(1);

@@ -1,4 +1,4 @@
-import { estimateMark, exactTokens, plural } from '../../engine/format';
+import { callsLeft, estimateMark, exactTokens } from '../../engine/format';
 import { pressurePercent, thresholds } from '../../engine/reading';
 import type { Session } from '../../engine/session';
 
@@ -25,7 +25,7 @@ export function readingText({ reading, mode }: Pick<Session, 'reading' | 'mode'>
     lines.push(`The history is summarized automatically from ${exactTokens(agentCompactsAt.tokens)} tokens.`);
   if (forecast) {
     const ceiling = agentCompactsAt && agentCompactsAt.tokens < budget.inputLimit ? 'that' : 'the input limit';
-    lines.push(`At the recent pace, ${ceiling} is about ${plural(forecast.callsLeft, 'model call')} away.`);
+    lines.push(`At the recent pace, ${ceiling} is ${callsLeft(forecast, 'model call').toLowerCase()} away.`);
   } else {
     lines.push('There are too few calls so far to say how many are left.');
   }
