@@ -18,7 +18,6 @@
  */
 import { cp, rm, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, inject } from 'vitest';
 import { startCodeServer } from '../../../scripts/lib/code-server.mjs';
 import { modernNode } from '../../../scripts/lib/node.mjs';
@@ -27,6 +26,7 @@ import { type ModelServer, startModelServer, type Wire } from '../../model/serve
 import { openBrowser } from './browser.mjs';
 import { Driver } from './driver';
 import { Editor } from './editor';
+import { NEVER_SAVE, patchWorkbench, SHOW_EVERY_TOAST } from './patches';
 import { createSandbox, type Sandbox, writeFiles } from './sandbox';
 
 export { writeFiles } from './sandbox';
@@ -84,15 +84,6 @@ async function offerModels({ user }: Sandbox, server: ModelServer, scripted: Scr
   await writeFiles(user, { 'chatLanguageModels.json': JSON.stringify(groups) });
 }
 
-async function stopPeriodicSave(page: Page) {
-  await page.route('**/workbench/workbench.js', async (route) => {
-    const response = await route.fetch();
-    const parts = (await response.text()).split('BROWSER_DEFAULT_FLUSH_INTERVAL=5*1e3');
-    if (parts.length !== 2) throw new Error('The interval of the periodic save was not found.');
-    await route.fulfill({ response, body: parts.join('BROWSER_DEFAULT_FLUSH_INTERVAL=36e5') });
-  });
-}
-
 async function launch(options: EditorOptions, defer: (stop: () => unknown) => void) {
   const { copilot = true, window = 'trusted' } = options;
   const models = copilot ? (options.models ?? [DEFAULT_MODEL]) : [];
@@ -124,7 +115,7 @@ async function launch(options: EditorOptions, defer: (stop: () => unknown) => vo
   defer(() => browser.close());
   defer(() => driver.close());
 
-  if (options.neverSave) await stopPeriodicSave(page);
+  await patchWorkbench(page, options.neverSave ? [SHOW_EVERY_TOAST, NEVER_SAVE] : [SHOW_EVERY_TOAST]);
   const query = new URLSearchParams(window === 'empty' ? { ew: 'true' } : { folder: sandbox.workspace });
   await driver.connectAfter(() => page.goto(`${server.url}/?${query}`, { waitUntil: 'commit' }));
   const editor = new Editor({ page, driver, sandbox, model, modelIds: models.map(({ id }) => id) });
