@@ -8,8 +8,8 @@ import { claudeHome, slugOf } from './home';
 import { trimAttachment, withAttachedReads } from './trim-attachments';
 import { Chain } from './trim-chain';
 
-/** The first loads schemas that later calls need. The others hold the user's answers, and the plan they approved. */
-const KEPT_TOOLS = ['ToolSearch', 'AskUserQuestion', 'ExitPlanMode'];
+/** It loads schemas that later calls need. */
+const KEPT_TOOL = 'ToolSearch';
 /** A refused call's result carries what the user said instead. */
 const REFUSAL = /^The user doesn't want to/;
 /** Of the rows outside the conversation, those that set how it goes on. The rest belongs to the original. */
@@ -30,7 +30,7 @@ export const claudeCodeTrimmer: Trimmer = {
   command: 'claude',
   dropsThinking: true,
   entries: withAttachedReads,
-  keeps: ({ tool, entry }) => KEPT_TOOLS.includes(tool) || REFUSAL.test(entry.text),
+  keeps: ({ tool, entry }) => tool === KEPT_TOOL || REFUSAL.test(entry.text),
 
   /** Claude Code reads anything in the folder of the current project without asking, and nothing else in its home. */
   home({ file, log, place }) {

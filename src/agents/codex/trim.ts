@@ -6,8 +6,8 @@ import { entriesOf } from './entries';
 import { codexHome } from './home';
 import { metaOf, piecesOf } from './pieces';
 
-/** The first two have items with no room for a stub. The others hold the user's answers. */
-const KEPT_TOOLS = ['tool_search', 'local_shell', 'request_user_input', 'request_user_input_async'];
+/** Their items have no room for a stub. */
+const KEPT_TOOLS = ['tool_search', 'local_shell'];
 /** Stale usage would have Codex summarize the copy at once, and the name is the original's. */
 const DROPPED = new Set<unknown>(['session_meta', 'token_usage_record', 'token_count', 'thread_name_updated']);
 const CONTENT_KEYS = ['output', 'arguments', 'input'];
