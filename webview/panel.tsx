@@ -21,7 +21,7 @@ export function Panel(state: PanelState): VNode {
         <Gauge session={session} />
         <div class="pair">
           <Ladder session={session} evictFrees={detail?.evictFrees} canTrim={state.canTrim} />
-          {detail && <Timeline reading={session.reading} calls={detail.calls} />}
+          {detail && <Timeline reading={session.reading} packedCalls={detail.calls} />}
         </div>
         {detail && (
           <div class="pair">

@@ -9,17 +9,22 @@ import { eventChange, eventName, eventResult, joined, moment } from './event-tex
 import { HEIGHT, layOut, MARGIN, nearest, type Point } from './plot';
 import { Section } from './section';
 
-interface TimelineProps<Calls> {
+interface TimelineProps {
   readonly reading: Reading;
-  readonly calls: Calls;
+  readonly packedCalls: PackedCalls;
+}
+
+interface ExplorerProps {
+  readonly reading: Reading;
+  readonly calls: readonly Call[];
 }
 
 /** The pointer takes an event's call when it is this close to the marker. */
 const SNAP_PIXELS = 5;
 const LEGEND = { reported: 'Reported', tail: 'Estimated', forecast: 'Forecast', marker: 'Event' };
 
-export function Timeline({ reading, calls: packed }: TimelineProps<PackedCalls>): VNode {
-  const calls = useMemo(() => unpackCalls(packed), [packed]);
+export function Timeline({ reading, packedCalls }: TimelineProps): VNode {
+  const calls = useMemo(() => unpackCalls(packedCalls), [packedCalls]);
   const { length } = calls;
   return (
     <Section id="timeline" title="Prompt size per call" aside={length > 0 ? plural(length, 'reported call') : ''}>
@@ -33,7 +38,7 @@ export function Timeline({ reading, calls: packed }: TimelineProps<PackedCalls>)
 }
 
 /** To the keyboard and to a screen reader, the chart is a slider over the calls. */
-function Explorer({ reading, calls }: TimelineProps<readonly Call[]>): VNode {
+function Explorer({ reading, calls }: ExplorerProps): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   // A call's index, which stays put while calls are added. Undefined rests on the next request.
